@@ -1,0 +1,37 @@
+"""Classify curves and spectra, see where the evidence lies, and know how far to trust it."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use: scikit-learn alone takes over a second to import.
+_HOMES = {
+    "AdaptiveClassifier": "gclass.classifiers.adaptive",
+    "Dataset": "gclass.dataset",
+    "DeconvolutionClassifier": "gclass.classifiers.deconvolution",
+    "FDRClassifier": "gclass.classifiers.fdr",
+    "GclassError": "gclass.errors",
+    "Noise": "gclass.noise",
+    "Preparation": "gclass.prepare",
+    "Settings": "gclass.analysis.settings",
+    "cross_validate": "gclass.evaluate.validation",
+    "fdr_path": "gclass.evaluate.path",
+    "gaussian_twin": "gclass.evaluate.twin",
+    "read": "gclass.io",
+}
+_MODULES = ("theory",)
+
+__all__ = [*_HOMES, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"gclass.{name}")
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'gclass' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

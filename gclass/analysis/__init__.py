@@ -1,0 +1,1 @@
+"""From a Dataset and Settings to results. Pages, commands and reports all come through here."""

@@ -1,0 +1,1 @@
+"""scikit-learn estimators. Each owns every step that it learns."""

@@ -1,0 +1,1 @@
+"""Computed results in, Plotly figures out."""

@@ -1,0 +1,1 @@
+"""The FDR rule as array mathematics."""
