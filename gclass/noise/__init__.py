@@ -1,0 +1,5 @@
+"""Measurement error: its densities, and the mathematics of learning in spite of it."""
+
+from gclass.noise.densities import KINDS, Noise, NoiseModel
+
+__all__ = ["KINDS", "Noise", "NoiseModel"]
