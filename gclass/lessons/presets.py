@@ -1,0 +1,15 @@
+"""A lesson's starting points."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+Setup = TypeVar("Setup")
+
+
+@dataclass(frozen=True)
+class Preset(Generic[Setup]):
+    """A named setting of a lesson's controls, which `setup` holds as a frozen dataclass."""
+
+    title: str
+    look_for: str
+    setup: Setup
