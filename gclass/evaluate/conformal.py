@@ -1,0 +1,102 @@
+"""Class-conditional conformal sets, calibrated on held-out probabilities.
+
+A sample's replicates share one unit of weight, as in hierarchical conformal prediction (Lee,
+Barber and Willett, arXiv:2306.06342). The probabilities come from cross-validation rather than
+from one split, so the coverage is approximate, not a theorem.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+
+from gclass.errors import SettingError
+from gclass.types import Bools, Floats, Ints
+
+DEFAULT_LEVEL = 0.9
+CLOSE_CALL = 1 / 3
+"""A class with at least this share of the leading class's probability is never ruled out."""
+
+_TEMPERATURES = np.geomspace(1, 1e4, 81)
+_ROUNDING = 1e-9
+
+
+def conformal_limit(scores: Floats, weights: Floats, level: float) -> float:
+    """The value that a new sample's score exceeds with probability at most 1 − level.
+
+    Each sample's weights sum to one. Infinite when the samples are too few for this level.
+    """
+    order = np.argsort(scores)
+    reached = np.cumsum(weights[order])
+    position = np.searchsorted(reached, level * (weights.sum() + 1) * (1 - _ROUNDING))
+    return float(scores[order[position]]) if position < len(scores) else math.inf
+
+
+def samples_needed(level: float) -> int:
+    """The fewest samples with which `conformal_limit` is finite."""
+    return math.ceil(level / (1 - level) * (1 - _ROUNDING))
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """What validation says about a rule's probabilities.
+
+    Attributes
+    ----------
+    temperature : at least 1; divides the rule's log probabilities, to undo overconfidence.
+    probabilities : (n, classes) held-out probabilities, after the temperature.
+    truth : (n,) class codes.
+    weights : (n,) one over the number of rows that the row's sample has in its class.
+    """
+
+    temperature: float
+    probabilities: Floats
+    truth: Ints
+    weights: Floats
+
+    @classmethod
+    def fit(cls, held_out: Floats, truth: Ints, weights: Floats) -> Self:
+        """Choose the temperature with the least class-balanced log loss."""
+        logs = _logarithm(held_out)
+        balanced = weights / np.bincount(truth, weights)[truth]
+        rows = np.arange(len(truth))
+        losses = np.array(
+            [-balanced @ log_softmax(logs / value, axis=1)[rows, truth] for value in _TEMPERATURES]
+        )
+        temperature = float(_TEMPERATURES[np.argmin(losses.round(12))])
+        return cls(temperature, softmax(logs / temperature, axis=1), truth, weights)
+
+    @property
+    def samples(self) -> Ints:
+        """Samples per class."""
+        return np.rint(np.bincount(self.truth, self.weights)).astype(int)
+
+    def temper(self, probabilities: Floats) -> Floats:
+        """The rule's own probabilities (n, classes), calibrated."""
+        return softmax(_logarithm(probabilities) / self.temperature, axis=1)
+
+    def floors(self, level: float) -> Floats:
+        """Per class, the probability below which it is ruled out; −inf for too small a class."""
+        if not 0.5 <= level < 1:
+            raise SettingError(f"level must be at least 0.5 and below 1; got {level!r}.")
+        members = [self.truth == code for code in range(self.probabilities.shape[1])]
+        return -np.array(
+            [
+                conformal_limit(-self.probabilities[rows, code], self.weights[rows], level)
+                for code, rows in enumerate(members)
+            ]
+        )
+
+    def plausible(self, probabilities: Floats, level: float) -> Bools:
+        """Which classes (n, classes) these calibrated probabilities cannot rule out.
+
+        Keeping close calls only adds coverage, and means that no set is empty.
+        """
+        close = probabilities >= CLOSE_CALL * probabilities.max(axis=1, keepdims=True)
+        return close | (probabilities >= self.floors(level))
+
+
+def _logarithm(probabilities: Floats) -> Floats:
+    return np.log(np.maximum(probabilities, np.finfo(float).tiny))

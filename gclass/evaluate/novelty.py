@@ -1,0 +1,160 @@
+"""Whether a curve is unlike every class, judged from its shape and not from any rule's score.
+
+As in SIMCA, a curve has a distance from each class mean along the main directions in which
+curves vary, and one across them. Held-out curves of all classes together set the limit.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from gclass.evaluate.conformal import conformal_limit
+from gclass.types import Floats, Ints
+
+FALSE_ALARMS = 0.025
+SMALL_COHORT_MARGIN = 1.25
+"""With too few samples for `FALSE_ALARMS`, the limit is this multiple of the farthest one."""
+
+FEWEST_TO_BLEND = 5
+"""The variation of a class with fewer samples could give its curves away, and is not kept."""
+
+_MOST_DIRECTIONS = 12
+_SAMPLES_PER_DIRECTION = 4
+_MOST_ROWS = 400
+_USUAL = 0.9
+_NEGLIGIBLE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """Class means and the main directions of variation within classes.
+
+    Attributes
+    ----------
+    origin, scale : (p,) subtracted from, then dividing, every curve.
+    means : (classes, p) in those units.
+    directions : (k, p) orthonormal.
+    spreads : (k,) standard deviation along each direction.
+    """
+
+    origin: Floats
+    scale: Floats
+    means: Floats
+    directions: Floats
+    spreads: Floats
+
+    @classmethod
+    def fit(
+        cls, scaled: Floats, codes: Ints, weights: Floats, origin: Floats, scale: Floats
+    ) -> Self:
+        """Learn from curves that are already in the units of `origin` and `scale`."""
+        membership = (codes == np.unique(codes)[:, None]) * weights
+        samples = membership.sum(axis=1)
+        means = membership @ scaled / samples[:, None]
+        place = membership.argmax(axis=0)
+        rows = np.flatnonzero(np.rint(samples)[place] >= FEWEST_TO_BLEND)
+        wanted = min(
+            _MOST_DIRECTIONS,
+            round(weights[rows].sum()) // _SAMPLES_PER_DIRECTION,
+            scaled.shape[1] // 2,
+        )
+        if len(rows) > _MOST_ROWS:
+            rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
+        share = weights[rows, None] / weights[rows].sum()
+        residuals = (scaled[rows] - means[place[rows]]) * np.sqrt(share)
+        variances, vectors = np.linalg.eigh(residuals @ residuals.T)
+        kept = np.flatnonzero(variances > _NEGLIGIBLE**2)[::-1][:wanted]
+        spreads = np.sqrt(variances[kept])
+        return cls(origin, scale, means, (vectors[:, kept] / spreads).T @ residuals, spreads)
+
+    def distances(self, values: Floats) -> Floats:
+        """(n, classes, 2): the distances along and across the directions."""
+        scaled = _rescale(values, self.origin, self.scale)
+        along, means_along = scaled @ self.directions.T, self.means @ self.directions.T
+        across = scaled - along @ self.directions
+        means_across = self.means - means_along @ self.directions
+        return np.stack(
+            [
+                pairwise_distances(along / self.spreads, means_along / self.spreads),
+                pairwise_distances(across, means_across),
+            ],
+            axis=-1,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class NoveltyTest:
+    """Scores curves by strangeness: 1 is the limit, and beyond it a curve is unlike any class.
+
+    Attributes
+    ----------
+    limits : the distances along and across at which the strangeness is 1.
+    held_out : (n,) strangeness of each training curve, from shapes that never saw its sample.
+    """
+
+    shapes: Shapes
+    limits: Floats
+    held_out: Floats
+
+    @classmethod
+    def fit(
+        cls, values: Floats, codes: Ints, weights: Floats, folds: Ints, *, is_curve: bool
+    ) -> Self:
+        """Learn the shapes, and calibrate the limit on the folds.
+
+        Each sample's `weights` sum to one. Named features are standardised one by one.
+        """
+
+        def learn(rows: np.ndarray) -> Shapes:
+            origin, scale = _units(values[rows], is_curve)
+            scaled = _rescale(values[rows], origin, scale)
+            return Shapes.fit(scaled, codes[rows], weights[rows], origin, scale)
+
+        distances = np.full((len(values), codes.max() + 1, 2), np.inf)
+        for fold in np.unique(folds):
+            held = folds == fold
+            seen = np.unique(codes[~held])
+            distances[np.ix_(held, seen)] = learn(~held).distances(values[held])
+        own = distances[np.arange(len(values)), codes]
+        usual = np.quantile(own[np.isfinite(own[:, 0])], _USUAL, axis=0)
+        # A distance that is zero throughout validation must not veto every new curve.
+        usual = np.where(usual > 0, np.maximum(usual, _NEGLIGIBLE), [np.inf, _NEGLIGIBLE])
+        scores = _strangeness(distances, usual)
+        limit = conformal_limit(scores, weights, 1 - FALSE_ALARMS)
+        if math.isinf(limit):
+            limit = SMALL_COHORT_MARGIN * scores.max()
+        limit = max(limit, 1.0)
+        return cls(learn(np.full(len(values), True)), usual * limit, scores / limit)
+
+    def strangeness(self, values: Floats) -> Floats:
+        """(n,) each curve's distance from its nearest class, as a multiple of the limit."""
+        return _strangeness(self.shapes.distances(values), self.limits)
+
+
+def pairwise_distances(rows: Floats, others: Floats) -> Floats:
+    """Euclidean distances (len(rows), len(others))."""
+    squares = np.einsum("ij,ij->i", rows, rows)[:, None] + np.einsum("ij,ij->i", others, others)
+    return np.sqrt(np.maximum(squares - 2 * rows @ others.T, 0))
+
+
+def _strangeness(distances: Floats, limits: Floats) -> Floats:
+    return (distances * (1 / limits)).max(axis=-1).min(axis=-1)
+
+
+def _units(values: Floats, is_curve: bool) -> tuple[Floats, Floats]:
+    """Each column's mean, and a deviation that is common to all points of a curve."""
+    known = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
+    origin = np.nansum(values, axis=0) / known
+    variance = np.nansum((values - origin) ** 2, axis=0) / known
+    scale = np.sqrt(np.full_like(variance, variance.mean()) if is_curve else variance)
+    # A constant column has no deviation to measure by; its own size stands in.
+    size = np.abs(origin)
+    return origin, np.where(scale > 1e-12 * size, scale, np.where(size > 0, size, 1))
+
+
+def _rescale(values: Floats, origin: Floats, scale: Floats) -> Floats:
+    scaled = (values - origin) / scale
+    scaled[np.isnan(scaled)] = 0
+    return scaled
