@@ -1,0 +1,54 @@
+"""Curves moved to another axis."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gclass.dataset import Dataset
+from gclass.errors import InputError
+from gclass.types import Floats
+
+# Instruments round the axis that they write; this fraction of a step counts as rounding.
+ROUNDING = 0.02
+
+
+def resample(data: Dataset, axis: ArrayLike) -> Dataset:
+    """The curves on another ascending axis, by linear interpolation; never extrapolated."""
+    target = np.asarray(axis, dtype=float)
+    if np.array_equal(target, data.axis):
+        return data
+    if not data.is_curve:
+        raise InputError("Named features form no curve, so they cannot be resampled.")
+    slack = ROUNDING * np.ptp(data.axis) / len(data.axis)
+    if target[0] < data.axis[0] - slack or target[-1] > data.axis[-1] + slack:
+        raise InputError(
+            f"The curves cover {data.axis[0]:.6g} to {data.axis[-1]:.6g}, but {target[0]:.6g} to "
+            f"{target[-1]:.6g} is needed. Export the whole range, or crop to the shared part."
+        )
+    position = np.interp(target, data.axis, np.arange(len(data.axis)))
+    left = position.astype(int)
+    right = np.minimum(left + 1, len(data.axis) - 1)
+
+    def moved(values: Floats) -> Floats:
+        result = values.take(left, axis=1)
+        return result + (values.take(right, axis=1) - result) * (position - left)
+
+    imaginary = None if data.imaginary is None else moved(data.imaginary)
+    return replace(data, values=moved(data.values), axis=target, imaginary=imaginary)
+
+
+def evenly_spaced(data: Dataset) -> Dataset:
+    """The curves on an even axis with the same ends, which wavelets and derivatives assume."""
+    points = len(data.axis)
+    if points < 3:
+        return data
+    even, step = np.linspace(data.axis[0], data.axis[-1], points, retstep=True)
+    if np.abs(data.axis - even).max() <= ROUNDING * step:
+        return data
+    # Where a region was cut out, keeping the count would blur the rest.
+    finer = step / np.median(np.diff(data.axis))
+    if finer > 1.25:
+        even = np.linspace(even[0], even[-1], round((points - 1) * min(finer, 4)) + 1)
+    note = f"The axis is uneven, so the curves were resampled to {len(even):,} even points."
+    return replace(resample(data, even), notes=(*data.notes, note))
