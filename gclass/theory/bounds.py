@@ -14,13 +14,13 @@ from scipy.special import erf, ndtr
 from gclass.theory.affine import affine_errors, checked_geometry, total_variation
 from gclass.types import Bools, Floats
 
-Quantity = Literal["learning_error", "excess", "risk"]
+Quantity = Literal["learning_error", "excess", "risk", "small_ball"]
 Side = Literal["upper", "lower"]
 
 
 @dataclass(frozen=True)
 class Bound:
-    """A limit on the field `quantity` of `AffineErrors`."""
+    """A limit on a field of `AffineErrors`, or on a small-ball probability."""
 
     name: str
     quantity: Quantity
@@ -29,7 +29,7 @@ class Bound:
     values: Floats
     """NaN where the condition fails."""
     vacuous: Bools
-    """Where it says no more than is true of every rule: R ≤ ½ at an acute angle, else R ≤ 1."""
+    """Where it says nothing new: at most 0, at least 1, or at least ½ for an acute rule."""
 
 
 def offset_ratio(r: ArrayLike, alpha: ArrayLike, offset: ArrayLike) -> Floats:
@@ -112,13 +112,19 @@ def affine_bounds(r: ArrayLike, alpha: ArrayLike, offset: ArrayLike = 0.0) -> li
     ]
 
 
-def tightest(bounds: list[Bound], quantity: Quantity, side: Side) -> Floats:
-    """The best limit that applies at each point, NaN where none does.
+def bounds_on(bounds: list[Bound], quantity: Quantity) -> list[Bound]:
+    """Those that limit the quantity. An upper bound on the learning error limits the excess too."""
+    return [
+        each
+        for each in bounds
+        if each.quantity == quantity
+        or (quantity, each.quantity, each.side) == ("excess", "learning_error", "upper")
+    ]
 
-    An upper bound on the learning error also limits the excess.
-    """
-    usable = {quantity, "learning_error"} if (quantity, side) == ("excess", "upper") else {quantity}
-    values = [each.values for each in bounds if each.side == side and each.quantity in usable]
+
+def tightest(bounds: list[Bound], quantity: Quantity, side: Side) -> Floats:
+    """The best limit that applies at each point, NaN where none does."""
+    values = [each.values for each in bounds_on(bounds, quantity) if each.side == side]
     nowhere = np.full_like(bounds[0].values, np.nan)
     return (np.fmin if side == "upper" else np.fmax).reduce([nowhere, *values])
 
