@@ -27,6 +27,10 @@ class SettingError(GclassError):
     """A parameter is outside its permitted values."""
 
 
+class EmptySelectionWarning(UserWarning):
+    """No feature passed the FDR level, so the rule cannot tell any classes apart."""
+
+
 def check_option(parameter: str, value: object, allowed: Collection[object]) -> None:
     """Refuse a value that is not among the allowed ones."""
     if value not in allowed:

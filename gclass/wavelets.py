@@ -11,6 +11,7 @@ from gclass.types import Floats, Ints
 WAVELETS = ("db4", "haar", "db2", "db8", "sym4", "sym8", "coif2")
 SHORTEST_CURVE = 8
 _MODE = "periodization"
+_ROUNDING = 1e-14
 
 
 class WaveletBasis:
@@ -63,9 +64,7 @@ class WaveletBasis:
         # Blocks that fit the processor's cache are faster, and bound the temporaries.
         block = max(1, 2**17 // self._length)
         for first in range(0, len(curves), block):
-            padded = curves[first : first + block][:, self._source]
-            bands = pywt.wavedec(padded, self.wavelet, _MODE, self._depth, axis=1)
-            coefficients[first : first + block] = np.concatenate(bands, axis=1)[:, self._kept]
+            coefficients[first : first + block] = self._analyse(curves[first : first + block])
         return coefficients
 
     def to_curve(self, weights: Floats) -> Floats:
@@ -80,6 +79,27 @@ class WaveletBasis:
     def atom(self, index: int) -> Floats:
         """The curve whose inner product with a data curve is coefficient `index`."""
         return self.to_curve(np.eye(1, self.size, index)[0])
+
+    def spread(self, amounts: Floats) -> Floats:
+        """Share each coefficient's amount evenly among the points of its cell; the sum is kept."""
+        first = np.floor(self.start + 0.5).astype(int)
+        past = np.maximum(np.ceil(self.stop + 0.5).astype(int), first + 1)
+        share = amounts / (past - first)
+        steps = np.bincount(first, share, self.points + 1) - np.bincount(
+            past, share, self.points + 1
+        )
+        return steps.cumsum()[:-1]
+
+    def _analyse(self, curves: Floats) -> Floats:
+        bands = np.take(np.asarray(curves, dtype=float), self._source, axis=1)
+        rounding = _ROUNDING * np.abs(bands).max(axis=1, keepdims=True)
+        for level in range(self._depth):
+            width = self._length >> level
+            average, detail = pywt.dwt(bands[:, :width], self.wavelet, _MODE)
+            bands[:, : width // 2], bands[:, width // 2 : width] = average, detail
+        # Flat stretches leave rounding residue, which a test would mistake for variance.
+        bands[np.abs(bands) < rounding] = 0
+        return bands if self.size == self._length else np.take(bands, self._kept, axis=1)
 
     @cached_property
     def _source(self) -> Ints:

@@ -1,0 +1,185 @@
+"""The FDR-thresholded Gaussian rule on wavelet coefficients."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+from gclass.errors import EmptySelectionWarning, InputError, check_option
+from gclass.rules import VARIANTS, PairRules, class_moments, fit_rules, vote
+from gclass.rules.gaps import fill_gaps, typical_values
+from gclass.rules.pairwise import TERM_FIELDS
+from gclass.rules.selection import check_levels
+from gclass.types import Floats
+from gclass.wavelets import WaveletBasis, wavelet_basis
+
+_VALUES_AT_ONCE = 2**21
+
+
+class FDRClassifier(ClassifierMixin, BaseEstimator):
+    """Gaussian discriminant on the wavelet coefficients that pass a false discovery rate test.
+
+    Each pair of classes gets its own rule, which treats coefficients as independent. A class's
+    score is its worst pairwise score, and classes weigh equally. After R. Girard, "High
+    dimensional Gaussian classification", §4.3.
+
+    Parameters
+    ----------
+    fdr : the Benjamini–Hochberg level b_p, above 0 and at most 1.
+    wavelet : an orthogonal PyWavelets name, or None for the columns as they are. Only then may
+        values be missing; the training medians fill them.
+    quadratic : also select coefficients whose variances differ.
+    variant : "exact" for Welch and F tests, "published" for the paper's normal approximations.
+
+    Attributes
+    ----------
+    classes_ : (K,) the class labels.
+    rules_ : the selected terms of every pair, in the order (0, 1), (0, 2), …
+    selected_ : the coefficients that any pair uses.
+    separated_ : (pairs,) false where nothing was selected; such classes share their probability.
+    """
+
+    def __init__(
+        self,
+        fdr: float = 0.01,
+        wavelet: str | None = "db4",
+        quadratic: bool = True,
+        variant: str = "exact",
+    ) -> None:
+        self.fdr = fdr
+        self.wavelet = wavelet
+        self.quadratic = quadratic
+        self.variant = variant
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from curves X (n, p) and labels y (n,). Rows of one group count once."""
+        levels = check_levels([self.fdr])
+        check_option("variant", self.variant, VARIANTS)
+        curves, labels = validate_data(self, X, y, **self._requirements())
+        check_classification_targets(labels)
+        check_consistent_length(labels, groups)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError("The training curves are all of one class; two or more are needed.")
+        self.typical_ = typical_values(curves) if self.wavelet is None else np.empty(0)
+        moments = class_moments(self._features(curves), codes, groups)
+        pairs = vote.class_pairs(len(self.classes_))
+        self.rules_ = fit_rules(moments, pairs, levels, self.quadratic, self.variant)
+        if not self.separated_.any():
+            warnings.warn(
+                f"No feature passes at fdr={self.fdr:g}, so every class is equally probable. "
+                "Raise fdr, or add samples.",
+                EmptySelectionWarning,
+                stacklevel=2,
+            )
+        return self
+
+    @property
+    def selected_(self) -> np.ndarray:
+        return np.unique(self.rules_.feature)
+
+    @property
+    def separated_(self) -> np.ndarray:
+        return self.rules_.total()[:, 0] > 0
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Log-likelihood ratio (n,) of the second of two classes; else class scores (n, K)."""
+        scores = self._judge(X, vote.class_scores)
+        return scores[:, 1] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class with the highest score; among equals, the first."""
+        winners = self._judge(X, vote.class_scores).argmax(axis=1)
+        return self.classes_[winners]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Probabilities (n, K) if coefficients were independent; correlation overstates them."""
+        return self._judge(X, vote.class_probabilities)
+
+    def contests(self, X: ArrayLike) -> Floats:
+        """Entry [i, k, j] is curve i's score of class k against j; NaN without a rule."""
+        return self._judge(X, lambda table: table)
+
+    def discriminant(self, first: Any, second: Any) -> Floats:
+        """The weight (p,) of each point in the linear part of the score of `second` over `first`."""
+        return self._basis.to_curve(self._per_feature(self.rules_.linear, first, second))
+
+    def evidence(self, curve: ArrayLike, first: Any, second: Any) -> Floats:
+        """Each point's share (p,) of one curve's score of `second` over `first`."""
+        features = self._features(np.asarray(curve, dtype=float)[None])[0]
+        amounts = self._per_feature(self.rules_.contributions(features), first, second)
+        return self._basis.spread(amounts)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The fitted rule as plain arrays, none of them a training curve."""
+        check_is_fitted(self)
+        return {
+            "fdr": np.array(self.fdr),
+            "wavelet": np.array(self.wavelet or ""),
+            "is_quadratic": np.array(self.quadratic),
+            "variant": np.array(self.variant),
+            "points": np.array(self.n_features_in_),
+            "classes": np.array(self.classes_.tolist()),
+            "typical": self.typical_,
+        } | {name: getattr(self.rules_, name) for name in TERM_FIELDS}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        """The classifier that `to_arrays` described."""
+        fitted = cls(
+            float(arrays["fdr"]),
+            str(arrays["wavelet"]) or None,
+            bool(arrays["is_quadratic"]),
+            str(arrays["variant"]),
+        )
+        fitted.n_features_in_ = int(arrays["points"])
+        fitted.classes_, fitted.typical_ = arrays["classes"], arrays["typical"]
+        pairs = len(vote.class_pairs(len(fitted.classes_)))
+        fitted.rules_ = PairRules(pairs, 1, *(arrays[name] for name in TERM_FIELDS))
+        return fitted
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.wavelet is None
+        return tags
+
+    @property
+    def _basis(self) -> WaveletBasis:
+        return wavelet_basis(self.n_features_in_, self.wavelet)
+
+    def _requirements(self) -> dict[str, Any]:
+        return {"dtype": np.float64, "ensure_all_finite": self.wavelet is not None or "allow-nan"}
+
+    def _features(self, curves: Floats) -> Floats:
+        if self.wavelet is None:
+            return fill_gaps(curves, self.typical_)
+        return self._basis.transform(curves)
+
+    def _judge(self, X: ArrayLike, summarise: Callable[[Floats], Floats]) -> Floats:
+        """A summary of each curve's contests, curves first, in blocks that bound the memory."""
+        check_is_fitted(self)
+        curves = validate_data(self, X, reset=False, **self._requirements())
+        classes, separated = len(self.classes_), self.separated_[:, None]
+        rows = max(1, _VALUES_AT_ONCE // max(curves.shape[1], classes**2))
+        summaries = []
+        for first in range(0, len(curves), rows):
+            scores = self.rules_.scores(self._features(curves[first : first + rows]))[:, 0]
+            summary = summarise(vote.contests(scores, separated, classes))
+            summaries.append(np.moveaxis(summary, -1, 0))
+        return np.concatenate(summaries)
+
+    def _per_feature(self, amounts: Floats, first: Any, second: Any) -> Floats:
+        """One pair's amounts per term, summed per coefficient and signed to favour `second`."""
+        classes = self.classes_.tolist()
+        check_option("first", first, classes)
+        check_option("second", second, [name for name in classes if name != first])
+        against, favoured = classes.index(first), classes.index(second)
+        terms = self.rules_.pair == vote.pair_number(against, favoured, len(classes))
+        sums = np.bincount(self.rules_.feature[terms], amounts[terms], self._basis.size)
+        return sums * float(np.sign(favoured - against))

@@ -1,0 +1,100 @@
+"""Stratified folds that never split a sample's replicates."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gclass.dataset import counted
+from gclass.errors import InputError, LimitError, SettingError
+from gclass.rules.moments import sample_codes
+from gclass.types import Ints
+
+FOLDS = 10
+MOST_CLASSES = 50
+_SHUFFLES = 50
+
+
+def check_classes(y: ArrayLike, groups: ArrayLike | None = None) -> tuple[np.ndarray, Ints, Ints]:
+    """The classes, each row's class code and each class's samples, if they allow validation."""
+    labels = np.asarray(y)
+    if labels.ndim != 1 or (groups is not None and np.shape(groups) != labels.shape):
+        raise InputError("Labels and groups need exactly one entry per curve.")
+    if np.any(labels != labels) or (labels.dtype == object and None in labels):
+        raise InputError("Some curves have no label. Label them, or leave them out.")
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError(
+            f"There is only one class ({counted(len(labels), 'curve', 'curves')}), and at least "
+            "two are needed. Check the label column, or add curves of another class."
+        )
+    if len(classes) > MOST_CLASSES:
+        raise LimitError(
+            f"{len(labels):,} curves have {len(classes):,} different labels; the limit is "
+            f"{MOST_CLASSES} classes. If these are IDs, choose another label column."
+        )
+    samples = np.bincount(_memberships(codes, sample_codes(groups, len(codes)))[1])
+    if samples.min() < 2:
+        lonely = [repr(name) for name in classes[samples < 2].tolist()]
+        raise InputError(
+            f"Only one sample in {counted(len(lonely), 'class', 'classes')} of {len(classes)} "
+            f"({', '.join(lonely[:5])}{', …' if len(lonely) > 5 else ''}); validation needs at "
+            "least two per class. Merge or drop such classes, or check the label and group columns."
+        )
+    return classes, codes, samples
+
+
+def assign_folds(
+    y: ArrayLike, groups: ArrayLike | None = None, folds: int | ArrayLike = FOLDS, seed: int = 0
+) -> Ints:
+    """Each row's fold, numbered from 0.
+
+    There are never more folds than the smallest class has samples. `folds` may also give each
+    row's fold, which is then checked. The result does not depend on what anything is called.
+    """
+    _, codes, samples = check_classes(y, groups)
+    sample = _in_order_of_appearance(sample_codes(groups, len(codes)))
+    if not isinstance(folds, int | np.integer):
+        return _check_given(np.asarray(folds), codes, sample)
+    if folds < 2:
+        raise SettingError(f"folds must be at least 2; got {folds}.")
+
+    # A sample that holds several classes is dealt with its rarest.
+    first_rows = np.unique(codes, return_index=True)[1]
+    rarity = np.argsort(np.lexsort((first_rows, samples)))
+    stratum = np.full(sample.max() + 1, len(samples))
+    np.minimum.at(stratum, sample, rarity[codes])
+    rng = np.random.default_rng(seed)
+    for _ in range(_SHUFFLES):
+        dealt = np.argsort(np.lexsort((rng.random(len(stratum)), stratum)))
+        fold = dealt[sample] % min(folds, samples.min())
+        if _always_trains_every_class(fold, codes):
+            return fold
+    raise InputError(
+        "The samples cannot be split so that every class is always among the training curves. "
+        "Merge or drop the smallest classes, or check the group column."
+    )
+
+
+def _memberships(codes: Ints, sets: Ints) -> tuple[Ints, Ints]:
+    """The distinct (set, code) combinations."""
+    return np.divmod(np.unique(sets * (codes.max() + 1) + codes), codes.max() + 1)
+
+
+def _in_order_of_appearance(codes: Ints) -> Ints:
+    return np.argsort(np.argsort(np.unique(codes, return_index=True)[1]))[codes]
+
+
+def _always_trains_every_class(fold: Ints, codes: Ints) -> bool:
+    return bool(np.bincount(_memberships(codes, fold)[1]).min() > 1)
+
+
+def _check_given(given: np.ndarray, codes: Ints, sample: Ints) -> Ints:
+    if given.shape != codes.shape:
+        raise SettingError("folds must be a whole number, or one fold number per curve.")
+    fold = np.unique(given, return_inverse=True)[1]
+    if len(_memberships(fold, sample)[0]) > sample.max() + 1:
+        raise SettingError(
+            "These folds split a sample's replicates, which would flatter the error."
+        )
+    if not _always_trains_every_class(fold, codes):
+        raise SettingError("One of these folds holds a whole class, so nothing could learn it.")
+    return fold

@@ -1,0 +1,164 @@
+"""The FDR rule's held-out error at many levels at once, without refitting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gclass.errors import InputError, check_option
+from gclass.evaluate.folds import FOLDS, assign_folds, check_classes
+from gclass.evaluate.outcome import Validation, balanced_mean
+from gclass.rules import VARIANTS, Moments, class_moments, fit_rules, vote
+from gclass.rules.gaps import fill_gaps, typical_values
+from gclass.rules.moments import Downdater, sample_codes
+from gclass.rules.pairwise import BLOCK
+from gclass.rules.selection import check_levels
+from gclass.types import Floats, Ints, Progress, no_progress
+from gclass.wavelets import wavelet_basis
+
+LEAVE_ONE_OUT_LIMIT = 5_000_000
+"""Above this many samples × coefficients × (classes − 1), ten folds replace leave-one-out."""
+
+_ROWS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class FdrPath:
+    """Held-out predictions of n curves at L levels, in the order that the levels were given.
+
+    Attributes
+    ----------
+    predicted : (L, n) codes into `classes`, as `truth` is.
+    margins : (L, n, K) score of each curve's true class against each class, in units of its
+        training fold's score deviation; NaN where that pair's selection was empty.
+    """
+
+    levels: Floats
+    classes: np.ndarray
+    truth: Ints
+    sample: Ints
+    fold: Ints
+    predicted: Ints
+    margins: Floats
+
+    @property
+    def balanced_error(self) -> Floats:
+        """The balanced error at each level. Its minimum is optimistic: see `choose_fdr`."""
+        return balanced_mean(self.predicted != self.truth, self.truth)
+
+    @property
+    def leave_one_out(self) -> bool:
+        """Whether each sample was held out alone."""
+        return bool(self.fold.max() == self.sample.max())
+
+    def at(self, level: float) -> Validation:
+        """The full validation at one of the levels."""
+        check_option("level", level, self.levels.tolist())
+        index = self.levels.tolist().index(level)
+        predicted, margins = self.predicted[index], self.margins[index]
+        return Validation(self.classes, self.truth, predicted, self.sample, self.fold, margins)
+
+
+class HeldOut(NamedTuple):
+    """Some folds' rows, and for each of those folds the class moments of all other rows."""
+
+    rows: Ints
+    features: Floats
+    fold: Ints
+    moments: Moments
+    lines: Ints
+
+
+def fdr_path(
+    X: ArrayLike,
+    y: ArrayLike,
+    levels: ArrayLike,
+    groups: ArrayLike | None = None,
+    *,
+    wavelet: str | None = "db4",
+    quadratic: bool = True,
+    variant: str = "exact",
+    folds: int | ArrayLike | None = None,
+    progress: Progress = no_progress,
+) -> FdrPath:
+    """What `FDRClassifier`, refitted without each sample in turn, predicts at every level.
+
+    Each fold's means and variances come from those of all curves by subtraction, and its p-values
+    are sorted once for all levels. Above 5 million samples × coefficients × (classes − 1), or
+    when `folds` says so, stratified folds replace leave-one-out.
+    """
+    given = check_levels(levels)
+    ascending, place = np.unique(given, return_inverse=True)
+    check_option("variant", variant, VARIANTS)
+    classes, truth, _ = check_classes(y, groups)
+    features = checked_features(X, len(truth), wavelet)
+    sample = sample_codes(groups, len(truth))
+    work = (sample.max() + 1) * features.shape[1] * (len(classes) - 1)
+    if folds is None and work <= LEAVE_ONE_OUT_LIMIT:
+        fold = sample
+    else:
+        fold = assign_folds(y, groups, FOLDS if folds is None else folds)
+
+    predicted = np.empty((len(ascending), len(truth)), dtype=np.intp)
+    margins = np.empty((*predicted.shape, len(classes)))
+    pairs, done = vote.class_pairs(len(classes)), 0
+    step = max(1, 32 * BLOCK // (len(classes) ** 2 * len(ascending)))
+    for held in hold_out(features, truth, sample, fold):
+        # Pairs that lose no curve to a fold keep the same lines, and so share one rule.
+        keys = held.lines[:, pairs] @ [len(held.moments), 1]
+        distinct, rule_of = np.unique(keys, return_inverse=True)
+        lines = np.column_stack(np.divmod(distinct, len(held.moments)))
+        rules = fit_rules(held.moments, lines, ascending, quadratic, variant)
+        separated, deviation = rules.total() > 0, rules.deviation()
+        for first in range(0, len(held.rows), step):
+            part = slice(first, first + step)
+            rows, rule = held.rows[part], rule_of[held.fold[part]].T
+            order = np.arange(len(rows))
+            scores = rules.scores(held.features[part])[rule, :, order]
+            table = vote.contests(scores, separated[rule], len(classes))
+            predicted[:, rows] = vote.class_scores(table).argmax(axis=0).T
+            units = np.abs(vote.contests(deviation[rule], deviation[rule] > 0, len(classes)))
+            own = (truth[rows], slice(None), order)
+            margins[:, rows] = np.moveaxis(table[own] / units[own], -1, 0)
+        done += len(held.rows)
+        progress(done / len(truth))
+    return FdrPath(given, classes, truth, sample, fold, predicted[place], margins[place])
+
+
+def hold_out(features: Floats, truth: Ints, sample: Ints, fold: Ints) -> Iterator[HeldOut]:
+    """Every fold once, several at a time when they are small."""
+    folds, classes = fold.max() + 1, truth.max() + 1
+    if np.isnan(features).any():
+        # What fills a gap differs from fold to fold, so there is nothing to subtract from.
+        for number in range(folds):
+            train, rows = fold != number, np.flatnonzero(fold == number)
+            filled = fill_gaps(features, typical_values(features[train]))
+            moments = class_moments(filled[train], truth[train], sample[train])
+            yield HeldOut(rows, filled[rows], fold[rows] * 0, moments, np.arange(classes)[None])
+        return
+    downdater = Downdater(features, truth, sample)
+    by_size = 2 * BLOCK // (features.shape[1] * (classes - 1))
+    step = max(1, min(by_size, _ROWS_AT_ONCE * folds // len(fold)))
+    for first in range(0, folds, step):
+        rows = np.flatnonzero((fold >= first) & (fold < first + step))
+        numbers = fold[rows] - first
+        yield HeldOut(rows, features[rows], numbers, *downdater.without(rows, numbers))
+
+
+def checked_features(X: ArrayLike, rows: int, wavelet: str | None) -> Floats:
+    """The wavelet coefficients of X, once it is known to be usable."""
+    given = np.asarray(X)
+    if given.ndim != 2 or len(given) != rows or not given.size:
+        raise InputError(
+            f"X needs one row for each of the {rows:,} labels; got shape {given.shape}."
+        )
+    if np.iscomplexobj(given):
+        raise InputError("X is complex. Pass its real part or its magnitude.")
+    curves = given.astype(float, copy=False)
+    if np.isinf(curves).any() if wavelet is None else not np.isfinite(curves).all():
+        raise InputError(
+            "X holds infinities or gaps. Only named features (wavelet=None) may have gaps."
+        )
+    return wavelet_basis(curves.shape[1], wavelet).transform(curves)
