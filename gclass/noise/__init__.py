@@ -1,5 +1,7 @@
 """Measurement error: its densities, and the mathematics of learning in spite of it."""
 
-from gclass.noise.densities import KINDS, Noise, NoiseModel
+from gclass.noise.densities import KINDS, Noise
+from gclass.noise.model import NoiseModel
+from gclass.noise.projected import ProjectedNoise
 
-__all__ = ["KINDS", "Noise", "NoiseModel"]
+__all__ = ["KINDS", "Noise", "NoiseModel", "ProjectedNoise"]

@@ -1,6 +1,5 @@
 """Densities of additive measurement error, known through their characteristic functions."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +9,8 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from gclass.errors import SettingError, check_option
+from gclass.noise import measured
+from gclass.noise.model import NoiseModel
 from gclass.types import Complexes, Floats
 
 Shape = int | tuple[int, ...]
@@ -53,18 +54,6 @@ _FAMILIES = {
 KINDS = tuple(_FAMILIES)
 
 
-class NoiseModel(ABC):
-    """What deconvolution needs to know about an error that is independent of the signal."""
-
-    @abstractmethod
-    def scales(self, axes: int) -> Floats:
-        """The (axes,) widths of the error, in the data's units."""
-
-    @abstractmethod
-    def characteristic(self, t: Floats, axis: int = 0) -> Complexes:
-        """φ(t) = E exp(itε) for the error ε along one axis."""
-
-
 @dataclass(frozen=True)
 class Noise(NoiseModel):
     """Centred error, independent between axes.
@@ -74,11 +63,16 @@ class Noise(NoiseModel):
     kind : one of `KINDS`, or one per axis.
     scale : the standard deviation (Cauchy: the half-width), or one per axis; 0 is no error.
     beta : for the two gamma kinds, the order β at which φ decays, like |t|^-β.
+
+    When the density is unknown, use `Noise.from_errors` or `Noise.from_replicates`.
     """
 
     kind: str | Sequence[str]
     scale: float | Sequence[float]
     beta: float = 2.0
+
+    from_errors = staticmethod(measured.from_errors)
+    from_replicates = staticmethod(measured.from_replicates)
 
     def __post_init__(self) -> None:
         for kind in np.atleast_1d(self.kind).tolist():
