@@ -1,0 +1,79 @@
+"""One signal from a scan's receive coils and repeated transients (dynamics)."""
+
+import numpy as np
+
+from gclass.mrs.scan import Scan, line
+from gclass.mrs.survey import peak_window
+from gclass.types import Bools, Complexes, Floats
+
+_DRIFTS = np.linspace(-0.15, 0.15, 301)
+# A transient is moved only if it matches the others by this many noise deviations.
+_CLEAR_MATCH = 5.0
+_PASSES = 3
+
+
+def combine_coils(fids: Complexes, like: Scan) -> Complexes:
+    """(dynamics, points) from (coils, dynamics, points), weighted for the best SNR.
+
+    The coils' noise is whitened, and the weights are the leading direction of what remains.
+    """
+    coils, _, points = fids.shape
+    if coils == 1:
+        return fids[0]
+    late = fids[..., points // 2 :] * np.hanning(points - points // 2)
+    noise = np.fft.fft(late, points)[..., (like.bins < 0.5) | (like.bins > 5.5)].reshape(coils, -1)
+    covariance = noise @ noise.conj().T
+    # The ridge keeps a dead coil, or a simulation without noise, from being inverted.
+    ridge = 1e-3 * np.trace(covariance).real / coils + 1e-12 * np.sum(np.abs(fids) ** 2)
+    whitening = np.linalg.inv(np.linalg.cholesky(covariance + ridge * np.eye(coils)))
+    peaks = np.fft.fft(fids * peak_window(like.times))[..., (like.bins > 0.5) & (like.bins < 5)]
+    signal = whitening @ peaks.reshape(coils, -1)
+    leading = np.linalg.eigh(signal @ signal.conj().T)[1][:, -1]
+    return np.tensordot(leading.conj() @ whitening, fids, axes=1)
+
+
+def align_dynamics(fids: Complexes, like: Scan) -> Complexes:
+    """The usable transients of (dynamics, points), brought to one frequency and phase.
+
+    Empty ones are dropped, and so are those far stronger than the rest: water references.
+    """
+    norms = np.linalg.norm(fids, axis=1)
+    fids = fids[(norms > 0) & (norms < 10 * np.median(norms[norms > 0]))]
+    if len(fids) == 1:
+        return fids
+    peaks, times = _metabolite_signals(fids, like)
+    undrift = line(times[:, None], -_DRIFTS)
+    templates = np.linalg.svd(peaks, full_matrices=False)[2][:1]
+    for _ in range(_PASSES):
+        matches = (peaks * templates.conj()) @ undrift
+        best = np.argmax(np.abs(matches), axis=1)
+        match = matches[np.arange(len(fids)), best]
+        chance = np.linalg.norm(peaks * templates, axis=1)
+        clear = np.abs(match) > _CLEAR_MATCH / np.sqrt(2) * chance
+        drifts = np.where(clear, _DRIFTS[best], 0)[:, None]
+        turns = np.exp(-1j * np.where(clear, np.angle(match), 0))[:, None]
+        if clear.mean() < 0.5:
+            return fids
+        aligned = peaks * turns * line(times, -drifts)
+        # Without the transient itself, whose noise would otherwise match its own.
+        templates = aligned.sum(axis=0) - aligned
+    return (fids * turns * line(like.times, np.median(drifts[clear]) - drifts))[clear]
+
+
+def alternates(fids: Complexes, like: Scan) -> bool:
+    """Whether odd and even transients hold different spectra, as those of an edited scan do."""
+    peaks, _ = _metabolite_signals(fids[: len(fids) // 2 * 2], like)
+    if not len(peaks):
+        return False
+    differences = peaks[::2] - peaks[1::2]
+    lasting = np.sum(np.abs(differences.mean(axis=0)) ** 2)
+    by_chance = np.sum(differences.var(axis=0)) / max(len(differences) - 1, 1)
+    return bool(lasting > 3 * by_chance + 0.2 * np.sum(np.abs(peaks.mean(axis=0)) ** 2))
+
+
+def _metabolite_signals(fids: Complexes, like: Scan) -> tuple[Complexes, Floats]:
+    """The signals between 0.5 and 4.1 ppm, at just enough times to hold that band."""
+    band: Bools = (like.bins > 0.5) & (like.bins < 4.1)
+    descending = np.flatnonzero(band)[np.argsort(-like.bins[band])]
+    signals = np.fft.ifft(np.fft.fft(fids * peak_window(like.times))[:, descending])
+    return signals, np.arange(len(descending)) * like.duration / len(descending)

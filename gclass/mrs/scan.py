@@ -1,0 +1,116 @@
+"""One voxel's signal in time, and its Fourier transform at any ppm."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from gclass.errors import InputError
+from gclass.mrs.grid import WATER_PPM
+from gclass.types import Complexes, Floats
+
+FEWEST_POINTS = 128
+MOST_POINTS = 65_536
+# A scanner's filter, and any first-order phase applied to a spectrum, move the start of the
+# signal round to its last samples. Those are therefore taken to lie just before time zero.
+WRAPPED_SHARE = 1 / 64
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A free induction decay in the sign convention of NIfTI-MRS: ppm = centre − f / frequency."""
+
+    fid: Complexes
+    dwell_s: float
+    frequency_mhz: float
+    echo_time_ms: float | None = None
+    centre_ppm: float = WATER_PPM
+
+    def __post_init__(self) -> None:
+        if not FEWEST_POINTS <= len(self.fid) <= MOST_POINTS:
+            raise InputError(
+                f"It has {len(self.fid):,} points, and a spectrum needs {FEWEST_POINTS} to "
+                f"{MOST_POINTS:,}. Export it again."
+            )
+        if not np.isfinite(self.fid).all() or not self.fid[1:].any():
+            raise InputError("Its signal is empty or not finite. Export it again.")
+        # The numbers are left out: in a damaged header they could be any field's.
+        if not 10 <= self.frequency_mhz <= 1300:
+            raise InputError("Its frequency is not 10 to 1,300 MHz. Check the value and its unit.")
+        if not (self.dwell_s > 0 and 6 <= self.bandwidth_ppm <= 500 and self.duration >= 4):
+            raise InputError(
+                "Its dwell time and frequency do not give a ¹H spectrum, which spans 6 to 500 ppm "
+                "in steps under 0.25 ppm. Check both values and their units (ms and MHz)."
+            )
+        if not abs(self.centre_ppm - 3) < self.bandwidth_ppm / 2 - 1.2:
+            raise InputError("Its band misses the brain's signals. Check its centre frequency.")
+        if self.echo_time_ms is not None and not 0 <= self.echo_time_ms <= 2000:
+            raise InputError("Its echo time is not 0 to 2,000 ms. Check the value and its unit.")
+
+    @property
+    def bandwidth_ppm(self) -> float:
+        """The width of the sampled band."""
+        return 1 / self.dwell_s / self.frequency_mhz
+
+    @property
+    def duration(self) -> float:
+        """The signal's length in cycles per ppm, the unit of time in which all fields are alike."""
+        return len(self.fid) / self.bandwidth_ppm
+
+    @property
+    def times(self) -> Floats:
+        """Each sample's time in cycles per ppm."""
+        return np.arange(len(self.fid)) / self.bandwidth_ppm
+
+    @property
+    def bins(self) -> Floats:
+        """The ppm of each value of `numpy.fft.fft(fid)`."""
+        return self.centre_ppm - np.fft.fftfreq(len(self.fid)) * self.bandwidth_ppm
+
+    def covers(self, ppm: Floats) -> np.ndarray:
+        """Which of these positions were sampled."""
+        return np.abs(ppm - self.centre_ppm) <= self.bandwidth_ppm / 2
+
+    def with_fid(self, fid: Complexes) -> Self:
+        """Another signal, measured the same way."""
+        return replace(self, fid=fid)
+
+    def mirrored(self) -> Self:
+        """The scan as a reader with the opposite sign convention would see it."""
+        return self.with_fid(self.fid.conj())
+
+    def spectrum(self, ppm: Floats) -> Complexes:
+        """The transform at evenly spaced positions, first sample halved; zero outside the band."""
+        wrapped = int(len(self.fid) * WRAPPED_SHARE)
+        samples = np.roll(self.fid, wrapped)
+        samples[wrapped] /= 2
+        cycles = (ppm - self.centre_ppm) / self.bandwidth_ppm
+        transform = _chirp_transform(samples, cycles) * np.exp(-2j * np.pi * cycles * wrapped)
+        return np.where(self.covers(ppm), transform, 0)
+
+
+def _chirp_transform(samples: Complexes, cycles: Floats) -> Complexes:
+    """Σₙ samples[n] exp(2πi n c) for evenly spaced c, by Bluestein's convolution.
+
+    scipy.signal.czt does the same, but importing it takes as long as preparing a cohort.
+    """
+    count, wanted = len(samples), len(cycles)
+    step = (cycles[-1] - cycles[0]) / (wanted - 1)
+    chirp = np.exp(1j * np.pi * step * np.arange(max(count, wanted)) ** 2)
+    size = 1 << (count + wanted - 2).bit_length()
+    weighted = samples * np.exp(2j * np.pi * cycles[0] * np.arange(count)) * chirp[:count]
+    kernel = np.concatenate([chirp[count - 1 : 0 : -1], chirp[:wanted]]).conj()
+    convolved = np.fft.ifft(np.fft.fft(weighted, size) * np.fft.fft(kernel, size))
+    return convolved[count - 1 : count - 1 + wanted] * chirp[:wanted]
+
+
+def line(times: Floats, ppm: Floats | float) -> Complexes:
+    """The undamped signal of a line this many ppm above the centre, at times in cycles per ppm."""
+    return np.exp(-2j * np.pi * ppm * times)
+
+
+def decay(
+    times: Floats, lorentzian: Floats | float = 0.0, gaussian: Floats | float = 0.0
+) -> Floats:
+    """The envelope of a Voigt line whose two parts have these full widths at half height (ppm)."""
+    return np.exp(-np.pi * lorentzian * times - (np.pi * gaussian * times) ** 2 / np.log(16))

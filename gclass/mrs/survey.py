@@ -1,0 +1,90 @@
+"""What a raw scan shows before anything is fitted: its noise, its peaks and their side of water."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gclass.mrs.grid import WATER_PPM
+from gclass.mrs.scan import Scan, decay
+from gclass.types import Complexes, Floats
+
+# Distances from water in ppm. The brain's signals all lie upfield; downfield is nearly empty.
+_NEAREST, _FARTHEST = 0.7, 3.9
+_NOISE_BLOCK_PPM = 0.5
+_RISE = 4.0
+"""Cycles per ppm over which `peak_window` opens."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Heights on the scale of `Scan.spectrum`; a broad line counts for less than it stands."""
+
+    noise: float
+    """The deviation of the real part."""
+    water: float
+    upfield: float
+    downfield: float
+    peak_noise: float
+    """The deviation of the noise in the three heights."""
+
+    @property
+    def mirrored(self) -> bool:
+        """Whether the peaks lie on the wrong side of water."""
+        return self.downfield > max(1.5 * self.upfield, 5 * self.peak_noise)
+
+    @property
+    def water_only(self) -> bool:
+        """Whether this is a water reference.
+
+        Gradient vibration gives unsuppressed water a pair of sidebands, which match each other
+        where metabolites would stand on one side only.
+        """
+        low, high = sorted((self.upfield, self.downfield))
+        return self.water > 1000 * high or (self.water > 100 * high and high < 2 * low)
+
+
+def survey(scan: Scan) -> Survey:
+    """Measure a scan as it came from the scanner."""
+    window = peak_window(scan.times)
+    heights = np.abs(np.fft.fft(scan.fid * window))
+    above_water = scan.bins - WATER_PPM
+    inside = np.abs(scan.bins - scan.centre_ppm) < 0.47 * scan.bandwidth_ppm
+
+    def tallest(low: float, high: float) -> float:
+        return float(heights[inside & (above_water > low) & (above_water < high)].max(initial=0))
+
+    noise = noise_deviation(scan)
+    return Survey(
+        noise,
+        water=tallest(-0.4, 0.4),
+        upfield=tallest(-_FARTHEST, -_NEAREST),
+        downfield=tallest(_NEAREST, _FARTHEST),
+        peak_noise=noise * float(np.sqrt(np.mean(window**2))),
+    )
+
+
+def peak_window(times: Floats) -> Floats:
+    """Weights in time that keep peaks and drop their tails, so that water stays in its band."""
+    opening = np.sin(np.pi / 2 * np.minimum(times / _RISE, 1)) ** 3
+    closing = np.sin(np.pi / 2 * np.minimum(2 * (1 - times / times[-1]), 1)) ** 2
+    return opening * closing * decay(times, gaussian=0.025)
+
+
+def noise_deviation(scan: Scan) -> float:
+    """The deviation of the spectrum's real part where there is no signal, after detrending."""
+    order = np.argsort(scan.bins)
+    bins, spectrum = scan.bins[order], np.fft.fft(scan.fid)[order]
+    length = max(int(_NOISE_BLOCK_PPM * scan.duration), 8)
+    empty = [(bins > -2.5) & (bins < 0.3), (bins > 5.8) & (bins < 11.5)]
+    blocks = np.concatenate([_blocks(spectrum[stretch], length) for stretch in empty])
+    if not len(blocks):
+        blocks = _blocks(spectrum, 8)
+    trend, _ = np.linalg.qr(np.vander(np.linspace(-1, 1, blocks.shape[1]), 3))
+    squares = np.abs(blocks - blocks @ trend @ trend.T) ** 2
+    variance = np.median(squares.sum(axis=1)) / (2 * (blocks.shape[1] - 3))
+    # The floor lets a noise-free simulation be weighted like a very clean scan.
+    return float(max(np.sqrt(variance), 1e-9 * np.abs(spectrum).max()))
+
+
+def _blocks(values: Complexes, length: int) -> Complexes:
+    return values[: len(values) // length * length].reshape(-1, length)

@@ -1,0 +1,162 @@
+"""Simulated single-voxel ¹H spectra of brain tumours, shaped like the published cohort."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gclass.dataset import Acquisition, Dataset
+from gclass.errors import check_option
+from gclass.mrs.grid import PIVOT_PPM, PPM, WATER_PPM, unit_norm
+from gclass.mrs.scan import Scan, decay, line
+from gclass.noise import Noise
+from gclass.simulate.brain_nifti import to_nifti
+from gclass.simulate.brain_tissue import TISSUES, compound_signals, draw_amounts
+from gclass.types import Complexes
+
+CLASSES = tuple(TISSUES)
+COUNTS = dict(zip(CLASSES, (21, 9, 16, 18, 9), strict=True))
+POINTS = 1024
+DWELL_S = 0.0005
+FREQUENCY_MHZ = 127.8
+ECHO_TIME_MS = 30.0
+TIMES = np.arange(POINTS) * DWELL_S * FREQUENCY_MHZ
+NATURAL_WIDTH_PPM = 0.012
+"""What a singlet's T2 adds to its width."""
+
+
+@dataclass(frozen=True)
+class _Voxel:
+    """One patient's signal and its noise, before the scanner's imperfections."""
+
+    label: str
+    signal: Complexes
+    noise: Complexes
+    height: float
+    snr: float
+    linewidth_ppm: float
+    residual_water: float
+
+
+def brain_cohort(seed: int = 0, noise: Noise | None = None) -> Dataset:
+    """The cohort as perfect preparation would leave it: no water, no shift, no phase error.
+
+    `noise` replaces the receiver's Gaussian noise by independent draws at each ppm from a density
+    of that kind. Each spectrum keeps its own signal-to-noise ratio, whatever the noise's scale.
+    """
+    voxels = _voxels(seed, COUNTS, ECHO_TIME_MS)
+    if noise is None:
+        spectra = np.array([_scan(voxel.signal + voxel.noise).spectrum(PPM) for voxel in voxels])
+    else:
+        shape = (2, len(voxels), len(PPM))
+        real, imaginary = replace(noise, scale=1.0).sample(shape, np.random.default_rng(seed))
+        deviations = np.array([[voxel.height / voxel.snr] for voxel in voxels])
+        spectra = np.array([_scan(voxel.signal).spectrum(PPM) for voxel in voxels])
+        spectra += deviations * (real + 1j * imaginary)
+    spectra = unit_norm(spectra)
+    return Dataset(
+        spectra.real,
+        PPM,
+        "ppm",
+        ids=np.array(_ids(len(voxels))),
+        labels=np.array([voxel.label for voxel in voxels]),
+        imaginary=spectra.imag,
+        acquisitions=tuple(
+            Acquisition(
+                FREQUENCY_MHZ,
+                1 / DWELL_S,
+                ECHO_TIME_MS,
+                voxel.snr,
+                voxel.linewidth_ppm,
+                voxel.residual_water,
+            )
+            for voxel in voxels
+        ),
+        simulated=True,
+    )
+
+
+def brain_scans(
+    seed: int = 0, counts: Mapping[str, int] | None = None, echo_time_ms: float = ECHO_TIME_MS
+) -> tuple[list[Scan], list[str]]:
+    """The same patients as a scanner delivers them, with water, shift and both phase errors."""
+    voxels = _voxels(seed, counts or COUNTS, echo_time_ms)
+    rng = np.random.default_rng([seed, 1])
+    scans = []
+    for voxel in voxels:
+        water = _water(rng)
+        water *= voxel.residual_water * voxel.height / np.abs(np.fft.fft(water)).max()
+        ideal = _scan(voxel.signal + voxel.noise, echo_time_ms)
+        phase = rng.uniform(-180, 180) + rng.uniform(-10, 10) * (ideal.bins - PIVOT_PPM)
+        turned = np.fft.ifft(np.fft.fft(ideal.fid) * np.exp(1j * np.radians(phase)))
+        scans.append(ideal.with_fid((turned + water) * _drift(rng.normal(0, 0.025))))
+    return scans, [voxel.label for voxel in voxels]
+
+
+def water_scan(seed: int = 0) -> Scan:
+    """A water reference: no metabolite shows beside the unsuppressed water."""
+    rng = np.random.default_rng(seed)
+    return _scan(2000 * _water(rng) + _white_noise(rng))
+
+
+def cohort_zip(seed: int = 0) -> bytes:
+    """The cohort as a user would bring it: one NIfTI-MRS file per patient, and a label sheet."""
+    scans, labels = brain_scans(seed)
+    ids = _ids(len(scans))
+    rows = [f"{name},{label}\n" for name, label in zip(ids, labels, strict=True)]
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("labels.csv", "".join(["id,label\n", *rows]))
+        for name, scan in zip(ids, scans, strict=True):
+            archive.writestr(f"{name}.nii.gz", to_nifti(scan))
+    return content.getvalue()
+
+
+def _voxels(seed: int, counts: Mapping[str, int], echo_time_ms: float) -> list[_Voxel]:
+    rng = np.random.default_rng(seed)
+    compounds = compound_signals(TIMES, FREQUENCY_MHZ, echo_time_ms)
+    voxels = []
+    for label, count in counts.items():
+        check_option("The simulated class", label, CLASSES)
+        for _ in range(count):
+            lorentzian, gaussian = rng.uniform(0.005, 0.02), rng.uniform(0.03, 0.06)
+            signal = draw_amounts(label, rng) @ compounds * decay(TIMES, lorentzian, gaussian)
+            height = float(np.max(np.fft.fft(signal, 4 * POINTS).real) - signal[0].real / 2)
+            # The receiver's noise does not depend on the tissue, so lipid-rich voxels look cleaner.
+            deviation = rng.lognormal(np.log(95), 0.3)
+            noise = deviation / np.sqrt(POINTS) * _white_noise(rng)
+            width = _voigt_width(lorentzian + NATURAL_WIDTH_PPM, gaussian)
+            water = rng.lognormal(np.log(6), 0.8)
+            voxels.append(_Voxel(label, signal, noise, height, height / deviation, width, water))
+    return voxels
+
+
+def _voigt_width(lorentzian: float, gaussian: float) -> float:
+    """Olivero and Longbothum's approximation."""
+    return float(0.5346 * lorentzian + np.sqrt(0.2166 * lorentzian**2 + gaussian**2))
+
+
+def _water(rng: np.random.Generator) -> Complexes:
+    """What suppression leaves: a few overlapping lines, each with a phase of its own."""
+    offsets, widths = rng.normal(0, 0.03, (3, 1)), rng.uniform(0.03, 0.07, (2, 3, 1))
+    amplitudes = rng.normal(size=3) + 1j * rng.normal(size=3)
+    return amplitudes @ (line(TIMES, offsets) * decay(TIMES, *widths))
+
+
+def _drift(ppm: float) -> Complexes:
+    """A frequency shift that is continuous where the signal's start has wrapped round."""
+    return line(np.where(TIMES > 0.9 * TIMES[-1], TIMES - POINTS * TIMES[1], TIMES), ppm)
+
+
+def _white_noise(rng: np.random.Generator) -> Complexes:
+    return rng.normal(size=POINTS) + 1j * rng.normal(size=POINTS)
+
+
+def _scan(fid: Complexes, echo_time_ms: float = ECHO_TIME_MS) -> Scan:
+    return Scan(fid, DWELL_S, FREQUENCY_MHZ, echo_time_ms, WATER_PPM)
+
+
+def _ids(count: int) -> list[str]:
+    return [f"sim{number:03}" for number in range(1, count + 1)]
