@@ -1,0 +1,81 @@
+"""The Gaussian twin: two Gaussians fitted to a pair of classes, on which theory is exact."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gclass.errors import SettingError
+from gclass.evaluate.twin.model import draw_worlds
+from gclass.evaluate.twin.pair import summarise_pair
+from gclass.evaluate.twin.results import LearningCurve, Twin, TwinPath
+from gclass.evaluate.twin.training import train_rules
+from gclass.rules.selection import check_levels
+from gclass.theory import AffineGeometry
+from gclass.types import Progress, no_progress
+
+__all__ = ["LEARNING_SIZES", "LearningCurve", "Twin", "TwinPath", "gaussian_twin", "twin_path"]
+
+LEARNING_SIZES = (0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0)
+
+# Wide data get fewer draws, which keeps the time in hand.
+_VALUES_DRAWN = 250_000
+_FEWEST_DRAWS, _MOST_DRAWS = 40, 200
+
+
+def gaussian_twin(
+    X: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    fdr: float = 0.01,
+    *,
+    wavelet: str | None = "db4",
+    size: float = 1.0,
+    seed: int = 0,
+) -> Twin:
+    """The error and angle of the linear FDR rule, for a Gaussian model of two classes.
+
+    The model has one covariance for both classes. No curve is ever classified, so agreement with
+    a cross-validated error is a check of the model.
+
+    Parameters
+    ----------
+    X, y, groups : curves (n, p), their two labels, and the sample of each if there are replicates.
+    fdr, wavelet : as in `FDRClassifier`.
+    size : the training size as a multiple of the real one; 0.8 is that of five folds.
+    """
+    path = twin_path(X, y, [fdr], groups, wavelet=wavelet, sizes=[size], seed=seed)
+    return path.at(fdr, size)
+
+
+def twin_path(
+    X: ArrayLike,
+    y: ArrayLike,
+    levels: ArrayLike,
+    groups: ArrayLike | None = None,
+    *,
+    wavelet: str | None = "db4",
+    sizes: ArrayLike = LEARNING_SIZES,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> TwinPath:
+    """`gaussian_twin` at many FDR levels and training sizes, from one fit."""
+    ascending, multiples = np.unique(check_levels(levels)), np.unique(np.asarray(sizes, float))
+    rng = np.random.default_rng(seed)
+    pair = summarise_pair(X, y, groups, wavelet, rng)
+    usable = multiples[multiples * pair.samples.min() >= 2]
+    if not len(usable) or not np.all(np.isfinite(multiples)):
+        raise SettingError(
+            f"A training size must be a finite multiple of the real one that leaves two samples "
+            f"per class, so at least {2 / pair.samples.min():.2g}; got {multiples.tolist()}."
+        )
+    draws = int(np.clip(_VALUES_DRAWN // len(pair.difference), _FEWEST_DRAWS, _MOST_DRAWS))
+    worlds = draw_worlds(pair, draws, rng)
+
+    twins: dict[float, dict[float, Twin]] = {level: {} for level in ascending.tolist()}
+    training_seed = rng.integers(2**63)
+    for done, size in enumerate(usable.tolist(), start=1):
+        progress(done / (len(usable) + 1))
+        # The same random numbers at every size make the learning curve smooth.
+        rules = train_rules(pair, worlds, size, ascending, np.random.default_rng(training_seed))
+        for by_size, *geometry in zip(twins.values(), *rules, strict=True):
+            by_size[size] = Twin(AffineGeometry(*geometry))
+    return TwinPath(pair.samples, twins)

@@ -1,0 +1,123 @@
+"""What the twin knows about two classes: their moments and their independent residuals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from gclass.errors import InputError
+from gclass.evaluate.folds import check_classes
+from gclass.evaluate.path import checked_features
+from gclass.evaluate.twin.covariance import smallest_root
+from gclass.rules import class_moments, replicate_weights
+from gclass.rules.gaps import fill_gaps, typical_values
+from gclass.rules.moments import sample_codes
+from gclass.types import Floats, Ints
+
+FEWEST_SAMPLES = 3
+# Eigendecompositions take cubic time in the smaller of rows and features.
+_LARGEST_DECOMPOSITION = 1500
+_MOST_ROWS = 6000
+_MOST_ROWS_PER_CLASS = 1000
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two classes, in the p features that vary in both, each over its pooled deviation.
+
+    Attributes
+    ----------
+    samples : (2,) samples per class.
+    difference : (p,) observed difference of the class means.
+    variances : (2, p) class variances.
+    between : (m, p) shuffled independent rows with the covariance of a sample's mean curve.
+    within_root : (rank, p) root of the covariance of replicates about their sample's mean.
+    class_roots : for each class, a root (rank, p) of the covariance of its curves.
+    """
+
+    samples: Ints
+    difference: Floats
+    variances: Floats
+    between: Floats
+    within_root: Floats
+    class_roots: tuple[Floats, ...]
+
+
+def summarise_pair(
+    X: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike | None,
+    wavelet: str | None,
+    rng: np.random.Generator,
+) -> Pair:
+    """Check curves (n, points) of two classes, and reduce them to a `Pair`."""
+    classes, codes, samples = check_classes(y, groups)
+    if len(classes) != 2:
+        raise InputError(
+            f"The Gaussian twin compares two classes; got {len(classes)}. "
+            "Pass the rows of one pair of classes."
+        )
+    if samples.min() < FEWEST_SAMPLES:
+        raise InputError(
+            f"A Gaussian model needs at least {FEWEST_SAMPLES} samples in each class to tell "
+            f"signal from noise; these classes have {samples[0]:,} and {samples[1]:,}. Add samples."
+        )
+    if codes[0]:  # So that the random draws do not depend on what the classes are called.
+        codes, samples = 1 - codes, samples[::-1]
+    features = checked_features(X, len(codes), wavelet)
+    if np.isnan(features).any():
+        features = fill_gaps(features, typical_values(features))
+    moments = class_moments(features, codes, groups)
+    varying = np.flatnonzero(np.all(moments.variance > 0, axis=0))
+    if not len(varying):
+        raise InputError(
+            "No feature varies within both classes, so there is no noise to model. "
+            "Check whether the curves are constant or copies of one another."
+        )
+    mean, variance = moments.mean[:, varying], moments.variance[:, varying]
+    pooled = np.average(variance, axis=0, weights=samples - 1)
+    deviation = np.sqrt(pooled)
+
+    cell = np.unique(sample_codes(groups, len(codes)) * 2 + codes, return_inverse=True)[1]
+    most = _MOST_ROWS if len(varying) <= _LARGEST_DECOMPOSITION else _LARGEST_DECOMPOSITION
+    between, within_root = _split_residuals(features, codes, cell, most, rng)
+    weights = replicate_weights(codes, groups)
+    class_roots = []
+    for code in (0, 1):
+        rows = rng.permutation(np.flatnonzero(codes == code))[:_MOST_ROWS_PER_CLASS]
+        root = (features[np.ix_(rows, varying)] - mean[code]) * np.sqrt(weights[rows, None])
+        # Rescaled to the variances of all the class's rows, also when only some were taken.
+        lengths = np.maximum(np.linalg.norm(root, axis=0), np.finfo(float).tiny)
+        class_roots.append(smallest_root(root / lengths * np.sqrt(variance[code] / pooled)))
+    return Pair(
+        samples=samples,
+        difference=(mean[1] - mean[0]) / deviation,
+        variances=variance / pooled,
+        between=between[:, varying] / deviation,
+        within_root=smallest_root(within_root[:, varying] / deviation),
+        class_roots=tuple(class_roots),
+    )
+
+
+def _split_residuals(
+    features: Floats, codes: Ints, cell: Ints, most: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """`Pair.between` and a root of the replicates' covariance, from at most so many rows each."""
+    _, first_rows, replicates = np.unique(cell, return_index=True, return_counts=True)
+    weights = 1 / replicates[cell]
+    means = sparse.csr_array((weights, (cell, np.arange(len(cell))))) @ features
+    chosen = np.argsort(first_rows)[rng.permutation(len(means))][:most]
+    members = (chosen[codes[first_rows[chosen]] == code] for code in (0, 1))
+    between = np.vstack([_contrasts(means[rows]) for rows in members if len(rows) > 1])
+
+    repeated = rng.permutation(np.flatnonzero(weights < 1))
+    rows = repeated[:most]
+    shares = weights[rows] / (len(means) - 2) * len(repeated) / max(len(rows), 1)
+    return rng.permutation(between), (features[rows] - means[cell[rows]]) * np.sqrt(shares)[:, None]
+
+
+def _contrasts(rows: Floats) -> Floats:
+    """n − 1 uncorrelated rows with the same scatter as n rows have about their mean."""
+    residuals = rows - rows.mean(axis=0)
+    return residuals[1:] - residuals[0] / (np.sqrt(len(rows)) + 1)
