@@ -12,6 +12,7 @@ from gclass.types import Complexes, Floats, Ints
 
 FEWEST_DRAWS = 10
 _PARTNERS = 4
+_MOST_FREQUENCIES = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,13 @@ class MeasuredNoise(NoiseModel):
     def characteristic(self, t: Floats, axis: int = 0) -> Complexes:
         draws = self.draws[:, axis % self.draws.shape[1]]
         values, counts = tally(draws, float(np.median(np.abs(draws - np.median(draws)))) / 32)
-        empirical = np.exp(1j * np.multiply.outer(t, values)) @ counts / len(draws)
+        nodes = t
+        if np.size(t) > _MOST_FREQUENCIES:
+            # Crowded near zero, where a product of many factors needs φ most precisely.
+            nodes = np.abs(t).max() * np.linspace(-1, 1, _MOST_FREQUENCIES + 1) ** 3
+        empirical = np.exp(1j * np.multiply.outer(nodes, values)) @ counts / len(draws)
+        if nodes is not t:
+            empirical = np.interp(t, nodes, empirical)
         return np.sqrt(np.abs(empirical.real)) + 0j if self.paired else empirical
 
     def mean(self, axes: int) -> Floats:

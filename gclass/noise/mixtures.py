@@ -15,6 +15,7 @@ from gclass.types import Floats
 _MOST_COMPONENTS = 12
 _MOST_STEPS = 100
 _PATIENCE = 2
+_TEMPERATURE = 4
 _SMALLEST_VARIANCE = 1e-4
 
 
@@ -28,7 +29,9 @@ class Mixture:
 
     def log_density(self, points: Floats) -> Floats:
         """At (n, d) points."""
-        return _normalise(self.coefficients() @ _monomials(points))[1]
+        coefficients = self.coefficients()
+        blocks = np.array_split(points, len(points) // 4096 + 1)
+        return np.concatenate([_normalise(coefficients @ _monomials(part))[1] for part in blocks])
 
     def coefficients(self) -> Floats:
         """Each component's weighted log density, as coefficients of `_monomials`."""
@@ -42,23 +45,32 @@ class Mixture:
 def fit_mixture(points: Floats, noise: Floats, components: int | None = None) -> Mixture:
     """The clean mixture behind (n, d) points of about unit spread with error covariance `noise`.
 
-    Components are added by splitting the widest, up to the given number or, by default, for as
-    long as Akaike's criterion improves.
+    Components are added by splitting the widest, up to the given number. By default they are
+    added while Akaike's criterion improves, and the fits along the way are averaged: any one of
+    them depends more on where its search began.
     """
     count, axes = points.shape
     monomials = _monomials(points)
     parameters = 1 + axes + axes * (axes + 1) // 2
     shares = np.ones((1, count))
-    best_criterion, best_size = -np.inf, 0
+    fits, criteria = [], []
     for size in range(1, (components or _MOST_COMPONENTS) + 1):
         noisy, shares, likelihood = _maximise(monomials, shares, noise)
-        criterion = likelihood - parameters * size
-        if components or criterion > best_criterion:
-            best, best_criterion, best_size = noisy, criterion, size
-        if size - best_size == _PATIENCE or (not components and count < 3 * parameters * size):
+        fits.append(noisy)
+        criteria.append(likelihood - parameters * size)
+        stalled = size - 1 - np.argmax(criteria) >= _PATIENCE or count < 3 * parameters * size
+        if stalled and not components:
             break
         shares = _split_widest(points, noisy, shares, noise)
-    return Mixture(best.weights, best.means, best.covariances - noise)
+    if components:
+        fits, criteria = fits[-1:], criteria[-1:]
+    votes = np.exp(np.maximum((np.array(criteria) - max(criteria)) / _TEMPERATURE, -100))
+    weights = np.concatenate([vote * fit.weights for vote, fit in zip(votes, fits, strict=True)])
+    return Mixture(
+        weights / weights.sum(),
+        np.vstack([fit.means for fit in fits]),
+        np.vstack([fit.covariances for fit in fits]) - noise,
+    )
 
 
 def _maximise(monomials: Floats, shares: Floats, noise: Floats) -> tuple[Mixture, Floats, float]:
@@ -74,8 +86,8 @@ def _maximise(monomials: Floats, shares: Floats, noise: Floats) -> tuple[Mixture
         scatter = (sums[:, axes + 1 :] / sizes).reshape(-1, axes, axes)
         scatter -= means[:, :, None] * means[:, None, :]
         variances, directions = np.linalg.eigh(whiten @ scatter @ whiten.T)
-        # A clean variance smaller than the noisy one's standard error cannot be told from it.
-        variances = np.maximum(variances, 1 + np.sqrt(2 / np.maximum(sizes, 2)))
+        # A clean variance within two standard errors of the noisy one cannot be resolved.
+        variances = np.maximum(variances, 1 + 2 * np.sqrt(2 / np.maximum(sizes, 2)))
         directions = root @ directions
         covariances = directions * variances[:, None, :] @ directions.transpose(0, 2, 1)
         mixture = Mixture(sizes[:, 0] / sizes.sum(), means, covariances)
