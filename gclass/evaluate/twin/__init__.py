@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gclass.errors import SettingError
+from gclass.errors import SettingError, check_option
 from gclass.evaluate.twin.model import draw_worlds
 from gclass.evaluate.twin.pair import summarise_pair
 from gclass.evaluate.twin.results import LearningCurve, Twin, TwinPath
 from gclass.evaluate.twin.training import train_rules
+from gclass.rules import VARIANTS
 from gclass.rules.selection import check_levels
 from gclass.theory import AffineGeometry
 from gclass.types import Progress, no_progress
@@ -28,6 +29,7 @@ def gaussian_twin(
     fdr: float = 0.01,
     *,
     wavelet: str | None = "db4",
+    variant: str = "exact",
     size: float = 1.0,
     seed: int = 0,
 ) -> Twin:
@@ -39,10 +41,10 @@ def gaussian_twin(
     Parameters
     ----------
     X, y, groups : curves (n, p), their two labels, and the sample of each if there are replicates.
-    fdr, wavelet : as in `FDRClassifier`.
+    fdr, wavelet, variant : as in `FDRClassifier`.
     size : the training size as a multiple of the real one; 0.8 is that of five folds.
     """
-    path = twin_path(X, y, [fdr], groups, wavelet=wavelet, sizes=[size], seed=seed)
+    path = twin_path(X, y, [fdr], groups, wavelet=wavelet, variant=variant, sizes=[size], seed=seed)
     return path.at(fdr, size)
 
 
@@ -53,12 +55,14 @@ def twin_path(
     groups: ArrayLike | None = None,
     *,
     wavelet: str | None = "db4",
+    variant: str = "exact",
     sizes: ArrayLike = LEARNING_SIZES,
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> TwinPath:
     """`gaussian_twin` at many FDR levels and training sizes, from one fit."""
     ascending, multiples = np.unique(check_levels(levels)), np.unique(np.asarray(sizes, float))
+    check_option("variant", variant, VARIANTS)
     rng = np.random.default_rng(seed)
     pair = summarise_pair(X, y, groups, wavelet, rng)
     usable = multiples[multiples * pair.samples.min() >= 2]
@@ -75,7 +79,9 @@ def twin_path(
     for done, size in enumerate(usable.tolist(), start=1):
         progress(done / (len(usable) + 1))
         # The same random numbers at every size make the learning curve smooth.
-        rules = train_rules(pair, worlds, size, ascending, np.random.default_rng(training_seed))
+        rules = train_rules(
+            pair, worlds, size, ascending, variant, np.random.default_rng(training_seed)
+        )
         for by_size, *geometry in zip(twins.values(), *rules, strict=True):
             by_size[size] = Twin(AffineGeometry(*geometry))
     return TwinPath(pair.samples, twins)

@@ -43,14 +43,14 @@ def fit_factors(rows: Floats) -> Factors:
     variance is measured on rows that were left out when the axes were found.
     """
     count, features = rows.shape
-    spectrum, axes = _principal_axes(rows)
+    spectrum, axes = principal_axes(rows)
     rank = _factor_count(spectrum, count, features)
     block = max(2, count // 10)
     starts = range(0, min(count - block + 1, _ROWS_TO_LEAVE_OUT), block)
     scores, remainders = [], []
     for start in starts:
         left_out = slice(start, start + block)
-        found = _principal_axes(np.delete(rows, left_out, axis=0), rank)[1]
+        found = principal_axes(np.delete(rows, left_out, axis=0), rank)[1]
         score = rows[left_out] @ found.T
         scores.append(np.pad(score, [(0, 0), (0, rank - len(found))]))
         remainders.append(rows[left_out] - score @ found)
@@ -66,7 +66,7 @@ def fit_factors(rows: Floats) -> Factors:
     )
 
 
-def _principal_axes(rows: Floats, most: int | None = None) -> tuple[Floats, Floats]:
+def principal_axes(rows: Floats, most: int | None = None) -> tuple[Floats, Floats]:
     """The non-zero variances, descending, and their axes, from the smaller cross-product."""
     count, features = rows.shape
     if most == 0:

@@ -19,12 +19,13 @@ would predict the error of another study, and more spectra would in fact be adde
 
 
 def train_rules(
-    pair: Pair, worlds: Worlds, size: float, levels: Floats, rng: np.random.Generator
+    pair: Pair, worlds: Worlds, size: float, levels: Floats, variant: str, rng: np.random.Generator
 ) -> AffineGeometry:
     """r, α and offset (levels, draws) of one rule per world, at `size` times the real samples."""
     draws, features = worlds.differences.shape
     pairs = np.arange(2 * draws).reshape(2, draws).T
-    rules = fit_rules(_draw_moments(pair, worlds, size, rng), pairs, levels, quadratic=False)
+    moments = _draw_moments(pair, worlds, size, rng)
+    rules = fit_rules(moments, pairs, levels, quadratic=False, variant=variant)
 
     # Selections are nested, so each level adds its own terms to the sums of the one before.
     terms = (rules.linear, (rules.level * draws + rules.pair, rules.feature))
