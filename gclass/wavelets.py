@@ -31,11 +31,7 @@ class WaveletBasis:
     """
 
     def __init__(self, points: int, wavelet: str | None) -> None:
-        if wavelet is not None and not _is_orthogonal(wavelet):
-            raise SettingError(
-                f"wavelet must be None or an orthogonal wavelet such as {', '.join(WAVELETS)}; "
-                f"got {wavelet!r}."
-            )
+        check_wavelet(wavelet)
         self.points = points
         self.wavelet = wavelet if points >= SHORTEST_CURVE else None
         if self.wavelet is None:
@@ -136,7 +132,12 @@ def wavelet_basis(points: int, wavelet: str | None) -> WaveletBasis:
     return WaveletBasis(points, wavelet)
 
 
-def _is_orthogonal(name: str) -> bool:
+def check_wavelet(name: str | None) -> None:
+    """Refuse anything but None or an orthogonal wavelet."""
     # PyWavelets flags dmey as orthogonal, but its filters are only an approximation.
     known = name in pywt.wavelist(kind="discrete") and name != "dmey"
-    return known and pywt.Wavelet(name).orthogonal
+    if name is not None and not (known and pywt.Wavelet(name).orthogonal):
+        raise SettingError(
+            f"wavelet must be none or an orthogonal one such as {', '.join(WAVELETS)}; "
+            f"got {name!r}."
+        )

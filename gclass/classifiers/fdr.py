@@ -107,7 +107,7 @@ class FDRClassifier(ClassifierMixin, BaseEstimator):
         return self._judge(X, lambda table: table)
 
     def discriminant(self, first: Any, second: Any) -> Floats:
-        """The weight (p,) of each point in the linear part of the score of `second` over `first`."""
+        """Each point's weight (p,) in the linear part of the score of `second` over `first`."""
         return self._basis.to_curve(self._per_feature(self.rules_.linear, first, second))
 
     def evidence(self, curve: ArrayLike, first: Any, second: Any) -> Floats:

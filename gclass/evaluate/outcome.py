@@ -31,7 +31,7 @@ class PairResult(NamedTuple):
     auc: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Validation:
     """Predictions for n curves by rules that never saw them or their replicates.
 

@@ -24,7 +24,7 @@ LEAVE_ONE_OUT_LIMIT = 5_000_000
 _ROWS_AT_ONCE = 64
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FdrPath:
     """Held-out predictions of n curves at L levels, in the order that the levels were given.
 

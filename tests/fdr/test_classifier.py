@@ -119,7 +119,7 @@ def test_evidence_adds_up_to_the_score_and_lies_on_the_signal():
     fitted = FDRClassifier(wavelet="haar").fit(X, y)
     evidence = fitted.evidence(X[-1], 0, 1)
     assert evidence.sum() == pytest.approx(fitted.decision_function(X[-1:])[0])
-    assert evidence[:16].sum() > 0.8 * evidence.sum()
+    assert evidence[4:12].mean() > 10 * np.abs(evidence[16:]).mean()
     np.testing.assert_allclose(fitted.evidence(X[-1], 1, 0), -evidence)
 
 

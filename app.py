@@ -1,0 +1,38 @@
+"""The dashboard's navigation. Start it with `gclass`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from gclass.ui.failures import explained
+from gclass.ui.sidebar import sidebar
+
+PAGES = Path(__file__).parent / "pages"
+ANALYSIS = ("Data", "Features", "Regions", "Error", "Noise", "Case")
+LESSONS = {
+    "angle": "Angle and bounds",
+    "high_dimension": "High dimension",
+    "quadratic": "Quadratic rules",
+    "noisy_boundaries": "Noisy boundaries",
+}
+# Streamlit's own top margin would push each page's main chart below the fold.
+STYLE = "<style>.stMainBlockContainer {padding: 3.75rem 2rem 3rem}</style>"
+
+
+def main() -> None:
+    st.set_page_config("gclass", "📈", layout="wide")
+    st.html(STYLE)
+    analysis = [
+        st.Page(PAGES / f"{title.lower()}.py", title=title, default=title == "Features")
+        for title in ANALYSIS
+    ]
+    lessons = [st.Page(PAGES / f"{name}.py", title=title) for name, title in LESSONS.items()]
+    page = st.navigation({"": analysis, "Learn": lessons}, position="top")
+    with explained():
+        if page not in lessons:
+            sidebar()
+        page.run()
+
+
+# With a plain script, a fresh server would run a deep-linked page without this file.
+app = st.App(main)

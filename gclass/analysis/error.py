@@ -1,0 +1,183 @@
+"""Observed and predicted error, for the chosen rule and along the FDR levels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gclass.analysis.settings import FDR_LEVELS, Settings
+from gclass.analysis.training import Pair, Study, labels_of
+from gclass.dataset import Dataset
+from gclass.errors import InputError
+from gclass.evaluate.outcome import Validation
+from gclass.evaluate.path import FdrPath, fdr_path
+from gclass.evaluate.prediction import gaussian_prediction
+from gclass.evaluate.tuning import FdrChoice, choose_fdr
+from gclass.evaluate.validation import cross_validate, validate_on
+from gclass.prepare import resample
+from gclass.rules import mean_test, variance_test
+from gclass.types import Floats, Ints, Progress, no_progress
+
+
+@dataclass(frozen=True)
+class ErrorCurve:
+    """One pair's held-out results at each FDR level; `overall` is that of all classes."""
+
+    levels: Floats
+    observed: Floats
+    low: Floats
+    high: Floats
+    predicted: Floats
+    overall: Floats
+    mean_features: Ints
+    variance_features: Ints
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "FDR level": self.levels,
+                "Observed error": self.observed,
+                "Interval from": self.low,
+                "Interval to": self.high,
+                "Gaussian prediction": self.predicted,
+                "Error, all classes": self.overall,
+                "Linear features": self.mean_features,
+                "Quadratic features": self.variance_features,
+            }
+        )
+
+
+def level_path(
+    study: Study,
+    quadratic: bool,
+    variant: str,
+    levels: tuple[float, ...] = FDR_LEVELS,
+    progress: Progress = no_progress,
+) -> FdrPath:
+    """The FDR rule's held-out predictions at every level, on the study's folds."""
+    return fdr_path(
+        study.coefficients,
+        labels_of(study.data),
+        levels,
+        study.sample,
+        wavelet=None,
+        quadratic=quadratic,
+        variant=variant,
+        folds=study.fold,
+        progress=progress,
+    )
+
+
+def validate(study: Study, settings: Settings, progress: Progress = no_progress) -> Validation:
+    """The chosen rule's held-out predictions, on the study's folds."""
+    if settings.rule != "adaptive":
+        path = level_path(study, settings.quadratic, settings.variant, (settings.fdr,), progress)
+        return path.at(settings.fdr)
+    data = study.data
+    estimator, labels = settings.classifier(data), labels_of(data)
+    return cross_validate(
+        estimator, data.values, labels, data.groups, folds=study.fold, progress=progress
+    )
+
+
+def validate_on_test(training: Dataset, test: Dataset, settings: Settings) -> Validation:
+    """Fit on one data set and judge on another; both as read, and prepared here alike."""
+    if not test.classes:
+        raise InputError("The test curves have no labels. Use `gclass predict` for such curves.")
+    test = test.take(test.has_label)
+    if training.feature_names != test.feature_names:
+        test = _same_features(test, training)
+    data = Study(settings.preparation.apply(training), None).data
+    if test.is_curve and not np.array_equal(test.axis, training.axis):
+        test = resample(test, training.axis)
+    test = settings.preparation.apply(test)
+    fitted = settings.classifier(data).fit(data.values, labels_of(data), data.groups)
+    return validate_on(fitted, test.values, labels_of(test), test.groups)
+
+
+def _same_features(test: Dataset, training: Dataset) -> Dataset:
+    wanted, present = training.feature_names or (), test.feature_names or ()
+    if not wanted or not set(wanted) <= set(present):
+        raise InputError(
+            "The test set lacks the training set's features. Give both the same columns."
+        )
+    place = {name: column for column, name in enumerate(present)}
+    values = test.values[:, [place[name] for name in wanted]]
+    return Dataset(
+        values, ids=test.ids, labels=test.labels, groups=test.groups, feature_names=wanted
+    )
+
+
+def pick_level(
+    study: Study, quadratic: bool, variant: str, progress: Progress = no_progress
+) -> FdrChoice:
+    """The best of the standard levels, with its nested estimate."""
+    return choose_fdr(
+        study.coefficients,
+        labels_of(study.data),
+        FDR_LEVELS,
+        study.sample,
+        wavelet=None,
+        quadratic=quadratic,
+        variant=variant,
+        progress=progress,
+    )
+
+
+def error_curve(
+    study: Study, path: FdrPath, pair: Pair, quadratic: bool, variant: str
+) -> ErrorCurve:
+    """One pair's results along a path whose levels ascend."""
+    validations = [path.at(level) for level in path.levels.tolist()]
+    results = [validation.pair(*pair) for validation in validations]
+    predicted = [gaussian_prediction(*each.pair_scores(*pair)).error for each in validations]
+    first, second = (study.moments[[code]] for code in study.pair_codes(pair))
+    counts = np.zeros((2, len(path.levels)), dtype=int)
+    for row, test in enumerate((mean_test, variance_test)[: 1 + quadratic]):
+        entry = test(first, second, variant).entry_levels(path.levels)
+        counts[row] = np.sum(entry <= np.arange(len(path.levels))[:, None], axis=1)
+    low, high = np.array([result.interval for result in results]).T
+    observed = np.array([result.balanced_error for result in results])
+    return ErrorCurve(
+        path.levels, observed, low, high, np.array(predicted), path.balanced_error, *counts
+    )
+
+
+def caveats(validation: Validation) -> list[str]:
+    """What a reader of the error figure must also know."""
+    rivals = np.arange(len(validation.classes)) != validation.truth[:, None]
+    unjudged = np.isnan(validation.margins[rivals]).mean()
+    if not unjudged:
+        return []
+    return [
+        f"No feature passed the FDR level in {unjudged:.0%} of the contests between classes, "
+        "so those were guessed. A higher level or the adaptive rule may do better."
+    ]
+
+
+def pair_table(validation: Validation) -> pd.DataFrame:
+    """Every pair's balanced error, interval and area under the ROC."""
+    rows = [(*pair[:3], *pair.interval, pair.auc) for pair in validation.pairs]
+    columns = ["Class", "Against", "Balanced error", "Interval from", "Interval to", "AUC"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def confusion_table(validation: Validation) -> pd.DataFrame:
+    """Counts of each true class by predicted class."""
+    table = pd.DataFrame(
+        validation.confusion, columns=[f"as {name}" for name in validation.classes]
+    )
+    table.insert(0, "True class", validation.classes)
+    return table
+
+
+def prediction_table(data: Dataset, validation: Validation) -> pd.DataFrame:
+    """Each curve's held-out prediction."""
+    return pd.DataFrame(
+        {
+            "ID": data.ids,
+            "Class": validation.classes[validation.truth],
+            "Held-out prediction": validation.classes[validation.predicted],
+            "Fold": validation.fold + 1,
+        }
+    )

@@ -1,0 +1,149 @@
+"""Which coefficients tell two classes apart, where they lie, and how stable they are."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gclass.analysis.settings import Settings
+from gclass.analysis.training import Pair, Study
+from gclass.dataset import Dataset
+from gclass.evaluate.path import hold_out
+from gclass.mrs.metabolites import name_at
+from gclass.rules import Moments, adjusted_pvalues, fit_rules, mean_test, variance_test
+from gclass.types import Bools, Floats, Ints, Progress, no_progress
+
+KINDS = ("Linear", "Quadratic")
+
+
+@dataclass(frozen=True)
+class PairTests:
+    """Every feature's two tests, which no FDR level changes. Row 0 is means, row 1 variances.
+
+    `statistic`, `pvalue` and `adjusted` are (2, size); `fold_adjusted` is (2, folds, size).
+    """
+
+    statistic: Floats
+    pvalue: Floats
+    adjusted: Floats
+    fold_adjusted: Floats
+
+
+def pair_tests(
+    study: Study, pair: Pair, variant: str, progress: Progress = no_progress
+) -> PairTests:
+    """Test each feature on all of the pair's curves, and again without each fold."""
+    codes = study.pair_codes(pair)
+
+    def run(moments: Moments, lines: Ints) -> tuple[Floats, Floats]:
+        first, second = moments[lines[:, codes[0]]], moments[lines[:, codes[1]]]
+        tests = [test(first, second, variant) for test in (mean_test, variance_test)]
+        return np.array([t.statistic for t in tests]), np.array([t.pvalues() for t in tests])
+
+    statistic, pvalue = (
+        part[:, 0] for part in run(study.moments, np.arange(len(study.moments))[None])
+    )
+    by_fold = []
+    for held in hold_out(study.coefficients, study.codes, study.sample, study.fold):
+        by_fold.append(adjusted_pvalues(run(held.moments, held.lines)[1]))
+        progress((study.fold[held.rows].max() + 1) / (study.fold.max() + 1))
+    return PairTests(statistic, pvalue, adjusted_pvalues(pvalue), np.concatenate(by_fold, axis=1))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What one FDR level selects for one pair."""
+
+    study: Study
+    pair: Pair
+    settings: Settings
+    tests: PairTests
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The kinds of feature that the rule selects; they index the tests' rows."""
+        return KINDS[: 1 + self.settings.quadratic]
+
+    @cached_property
+    def selected(self) -> Bools:
+        """(kinds, size): which features pass which test."""
+        return self.tests.adjusted[: len(self.kinds)] <= self.settings.fdr
+
+    @cached_property
+    def ranked(self) -> tuple[Ints, Ints]:
+        """The kind and the feature of each selection, strongest first."""
+        kind, feature = np.nonzero(self.selected)
+        order = np.lexsort(
+            (-np.abs(self.tests.statistic[0, feature]), self.tests.pvalue[kind, feature])
+        )
+        return kind[order], feature[order]
+
+    @property
+    def lowest_level(self) -> float:
+        """The lowest FDR level that selects anything; NaN when no feature can be tested."""
+        return float(np.fmin.reduce(self.tests.adjusted[: len(self.kinds)], axis=None))
+
+    def emptiness(self) -> str:
+        """Why nothing is selected, and what to do."""
+        if np.isnan(self.lowest_level):
+            return "No feature varies within both classes, so none can be tested."
+        return (
+            f"No feature passes at an FDR level of {self.settings.fdr:g}, so the rule can only "
+            f"guess between these classes. The first would pass at {self.lowest_level:.2g}."
+        )
+
+    @cached_property
+    def discriminant(self) -> Floats:
+        """Each point's weight in the rule's linear part; positive favours the second class."""
+        settings, lines = self.settings, self.study.pair_codes(self.pair)[None]
+        levels = np.array([settings.fdr])
+        rules = fit_rules(self.study.moments, lines, levels, settings.quadratic, settings.variant)
+        basis = self.study.basis
+        return basis.to_curve(np.bincount(rules.feature, rules.linear, basis.size))
+
+    def table(self) -> pd.DataFrame:
+        """The selected features, strongest first."""
+        kind, feature = self.ranked
+        study, basis, data = self.study, self.study.basis, self.study.data
+        columns: dict[str, object] = {}
+        if data.feature_names is not None:
+            columns["Feature"] = np.array(data.feature_names)[feature]
+        else:
+            unit = f" ({data.unit})" if data.unit else ""
+            low, high = study.position(basis.start[feature]), study.position(basis.stop[feature])
+            columns |= {
+                f"From{unit}": low,
+                f"To{unit}": high,
+                "Scale (points)": basis.scale[feature],
+            }
+            if data.acquisitions:
+                columns["Metabolite"] = [name_at(*band) for band in zip(low, high, strict=True)]
+        passed = self.tests.fold_adjusted[kind, :, feature] <= self.settings.fdr
+        columns |= {
+            "Kind": np.array(KINDS)[kind],
+            "Statistic": self.tests.statistic[kind, feature],
+            "Adjusted p-value": self.tests.adjusted[kind, feature],
+            "Share of folds": passed.mean(axis=1),
+        }
+        return pd.DataFrame(columns)
+
+
+def select_features(study: Study, pair: Pair, settings: Settings) -> Selection:
+    """The selection in one step, for callers that look at one level only."""
+    return Selection(study, pair, settings, pair_tests(study, pair, settings.variant))
+
+
+def feature_label(study: Study, index: int) -> str:
+    """A feature's name, with the metabolites that lie there in an MR spectrum."""
+    name = study.feature_name(index)
+    if not study.data.acquisitions:
+        return name
+    band = study.position(np.array([study.basis.start[index], study.basis.stop[index]]))
+    return f"{name} ({metabolites})" if (metabolites := name_at(*band)) else name
+
+
+def selected_features(data: Dataset, pair: Pair, settings: Settings | None = None) -> pd.DataFrame:
+    """The table of the features that the FDR rule selects for two classes of prepared data."""
+    settings = settings or Settings()
+    return select_features(Study(data, settings.wavelet), pair, settings).table()

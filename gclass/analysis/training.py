@@ -1,0 +1,105 @@
+"""The labelled curves of a data set, and what every FDR analysis of them shares."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gclass.dataset import Dataset
+from gclass.errors import InputError, check_option
+from gclass.evaluate.folds import assign_folds, check_classes
+from gclass.evaluate.path import checked_features
+from gclass.rules import Moments, class_moments
+from gclass.rules.gaps import fill_gaps, typical_values
+from gclass.rules.moments import sample_codes
+from gclass.types import Floats, Ints, Strings
+from gclass.wavelets import WaveletBasis, wavelet_basis
+
+Pair = tuple[str, str]
+
+
+def training_set(data: Dataset) -> Dataset:
+    """The curves that have a label, if they are enough to validate a rule."""
+    if not data.classes:
+        raise InputError(
+            f"None of the {len(data):,} curves has a label. Name the label column, add a label "
+            "sheet, or put each class in its own folder."
+        )
+    labelled = data if data.has_label.all() else data.take(data.has_label)
+    check_classes(labels_of(labelled), labelled.groups)
+    return labelled
+
+
+def labels_of(training: Dataset) -> Strings:
+    """The labels of a training set, which always has them."""
+    assert training.labels is not None
+    return training.labels
+
+
+@dataclass(frozen=True)
+class Study:
+    """Prepared data seen through one wavelet. Each quantity is computed on first use."""
+
+    source: Dataset
+    wavelet: str | None
+
+    @cached_property
+    def data(self) -> Dataset:
+        """The labelled curves; every row number refers to these."""
+        return training_set(self.source)
+
+    @cached_property
+    def basis(self) -> WaveletBasis:
+        return wavelet_basis(len(self.data.axis), self.wavelet if self.data.is_curve else None)
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Each curve's place in `data.classes`."""
+        return np.searchsorted(self.data.classes, labels_of(self.data))
+
+    @cached_property
+    def sample(self) -> Ints:
+        return sample_codes(self.data.groups, len(self.data))
+
+    @cached_property
+    def fold(self) -> Ints:
+        return assign_folds(self.codes, self.sample)
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        """The features (n, size), with the gaps that named features may have."""
+        return checked_features(self.data.values, len(self.data), self.basis.wavelet)
+
+    @cached_property
+    def features(self) -> Floats:
+        """The features with gaps filled from all curves: for display, never for validation."""
+        if not np.isnan(self.coefficients).any():
+            return self.coefficients
+        return fill_gaps(self.coefficients, typical_values(self.coefficients))
+
+    @cached_property
+    def moments(self) -> Moments:
+        return class_moments(self.features, self.codes, self.sample)
+
+    def pair_codes(self, pair: Pair) -> Ints:
+        """The codes of two different classes."""
+        classes = self.data.classes
+        check_option("class", pair[0], classes)
+        check_option("class", pair[1], [name for name in classes if name != pair[0]])
+        return np.array([classes.index(name) for name in pair])
+
+    def position(self, points: Floats) -> Floats:
+        """Fractional point numbers as values on the data's axis."""
+        return np.interp(points, np.arange(len(self.data.axis)), self.data.axis)
+
+    def feature_name(self, index: int) -> str:
+        """A feature as its user knows it: by name, or by place and scale."""
+        if self.data.feature_names is not None:
+            return self.data.feature_names[index]
+        span = float(np.ptp(self.data.axis)) or 1.0
+        decimals = max(0, int(np.ceil(-np.log10(span / len(self.data.axis)))))
+        place = f"{self.position(self.basis.centre[index]):.{decimals}f} {self.data.unit}".rstrip()
+        if self.basis.wavelet is None:
+            return f"value at {place}"
+        kind = "average" if self.basis.is_average[index] else "detail"
+        return f"{kind} at {place}, scale {self.basis.scale[index]}"

@@ -1,0 +1,41 @@
+"""The `gclass` command. Subcommands import what they need only when they run."""
+
+from typing import Any
+
+import click
+
+from gclass import __version__
+from gclass.cli import convert, evaluate, fit, inspect, predict, report
+from gclass.errors import GclassError
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Turns a user's mistake into one message and exit status 2."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GclassError as error:
+            raise _Refusal(str(error)) from error
+
+
+@click.group(cls=_Commands, invoke_without_command=True)
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free from 8501]")
+@click.option("--host", default="127.0.0.1", help="Open the dashboard to a network. No login.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.version_option(__version__, prog_name="gclass")
+@click.pass_context
+def main(context: click.Context, port: int | None, host: str, no_browser: bool) -> None:
+    """Classify curves and spectra. Without a command, open the dashboard."""
+    if context.invoked_subcommand is None:
+        from gclass.cli.serve import serve
+
+        serve(host, port, open_browser=not no_browser)
+
+
+for module in (inspect, convert, evaluate, fit, predict, report):
+    main.add_command(module.command, module.__name__.rpartition(".")[2])

@@ -1,0 +1,57 @@
+"""Choosing the FDR level, and the honest error of having chosen it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gclass.errors import InputError
+from gclass.evaluate.folds import FOLDS, check_classes
+from gclass.evaluate.outcome import Validation
+from gclass.evaluate.path import checked_features, fdr_path
+from gclass.rules.selection import check_levels
+from gclass.types import Progress, no_progress
+
+
+class FdrChoice(NamedTuple):
+    """The level with the lowest held-out error, and the nested validation of choosing so."""
+
+    level: float
+    validation: Validation
+
+
+def choose_fdr(
+    X: ArrayLike,
+    y: ArrayLike,
+    levels: ArrayLike,
+    groups: ArrayLike | None = None,
+    *,
+    wavelet: str | None = "db4",
+    progress: Progress = no_progress,
+    **rule: Any,
+) -> FdrChoice:
+    """Pick a level by ten-fold validation, the strictest among equals.
+
+    The lowest point of an error curve is optimistic, so each fold is predicted at the level that
+    the other folds alone would pick. `rule` takes `quadratic` and `variant`.
+    """
+    _, codes, samples = check_classes(y, groups)
+    if samples.min() < 3:
+        raise InputError(
+            f"Choosing the FDR level needs three samples per class; one class has {samples.min()}. "
+            "Set the level yourself."
+        )
+    features, ascending = checked_features(X, len(codes), wavelet), np.unique(check_levels(levels))
+    rule |= {"wavelet": None, "folds": FOLDS}
+    outer = fdr_path(features, y, ascending, groups, **rule)
+    picked = np.empty(len(codes), dtype=int)
+    for number in range(outer.fold.max() + 1):
+        train = outer.fold != number
+        inner = fdr_path(features[train], codes[train], ascending, outer.sample[train], **rule)
+        picked[~train] = inner.balanced_error.argmin()
+        progress((number + 1) / (outer.fold.max() + 1))
+    own = (picked, np.arange(len(codes)))
+    nested = Validation(
+        outer.classes, codes, outer.predicted[own], outer.sample, outer.fold, outer.margins[own]
+    )
+    return FdrChoice(float(ascending[outer.balanced_error.argmin()]), nested)

@@ -1,0 +1,152 @@
+"""The selected coefficients: their map, their tests, and one of them in detail."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gclass.analysis.bands import Band
+from gclass.analysis.features import Selection, feature_label
+from gclass.analysis.training import Pair, Study
+from gclass.figures.curves import band_traces, metabolite_labels
+from gclass.figures.style import (
+    ACCENT,
+    CONTRAST,
+    NEUTRAL,
+    class_colours,
+    histogram_traces,
+    line,
+    new_figure,
+    plain,
+    spectral_axis,
+)
+
+MOST_MARKERS = 400
+_STYLES = (
+    {"color": ACCENT, "symbol": "circle", "opacity": 0.85},
+    {"color": CONTRAST, "symbol": "diamond-open", "line": {"width": 1.5}},
+)
+_NAMES = ("Linear: means differ", "Quadratic: variances differ")
+
+
+def feature_map(selection: Selection, bands: Mapping[str, Band], height: int = 480) -> go.Figure:
+    """Class means, the selected coefficients by position and scale, and the discriminant."""
+    study, data, basis = selection.study, selection.study.data, selection.study.basis
+    kinds, features = (part[:MOST_MARKERS] for part in selection.ranked)
+    evidence = -np.log10(np.maximum(selection.tests.adjusted[kinds, features], 1e-300))
+    if basis.wavelet is None:
+        heights = evidence
+        rows: dict[str, Any] = {"title": {"text": "−log₁₀ adjusted p"}, "rangemode": "tozero"}
+    else:
+        depth = int(np.log2(basis.scale[0]))
+        heights = np.log2(basis.scale[features]) + basis.is_average[features]
+        ticks = [*(str(2**level) for level in range(1, depth + 1)), "average"]
+        step = -(-len(ticks) // 9)
+        rows = {
+            "title": {"text": "Scale (points)"},
+            "tickvals": list(range(len(ticks), 0, -step)),
+            "ticktext": ticks[::-step],
+            "range": [0.3, depth + 1.7],
+        }
+    sizes = 7 + 7 * np.sqrt(evidence / max(evidence.max(initial=0), 1))
+    traces = band_traces(data, bands, selection.pair)
+    for kind in reversed(range(len(selection.kinds))):
+        own = kinds == kind
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": _NAMES[kind],
+                "legendrank": 1001 + kind,
+                "x": study.position(basis.centre[features[own]]),
+                "y": heights[own],
+                "yaxis": "y2",
+                "marker": _STYLES[kind] | {"size": sizes[own]},
+                "unselected": {"marker": {"opacity": 0.6}},
+                "customdata": features[own].tolist(),
+                "hovertext": [plain(feature_label(study, index)) for index in features[own]],
+                "hoverinfo": "text",
+            }
+        )
+    weights = selection.discriminant
+    traces.append(
+        line(data.axis, weights, ACCENT, "Weight", yaxis="y3", width=1.3, showlegend=False)
+    )
+    return new_figure(
+        traces,
+        height,
+        xaxis=spectral_axis(data.unit, data.is_curve) | {"anchor": "y3"},
+        yaxis={"domain": [0.6, 1], "title": {"text": "Class mean"}},
+        yaxis2={"domain": [0.22, 0.57], "fixedrange": True} | rows,
+        yaxis3={"domain": [0, 0.19], "title": {"text": "Weight"}, "zeroline": True, "nticks": 3},
+        annotations=metabolite_labels(data.axis) if data.acquisitions else [],
+    )
+
+
+def step_figure(selection: Selection, height: int = 380) -> go.Figure:
+    """The sorted p-values against the Benjamini–Hochberg line."""
+    traces, level = [], selection.settings.fdr
+    tested = max(int(np.sum(~np.isnan(selection.tests.pvalue[0]))), 1)
+    for kind, passed in enumerate(selection.selected.sum(axis=1)):
+        ordered = np.maximum(np.sort(selection.tests.pvalue[kind]), 1e-300)
+        # On a logarithmic axis the high ranks crowd together, so few of them need drawing.
+        ranks = np.union1d(np.geomspace(1, tested, 400).round().astype(int), [max(passed, 1)])
+        colour = _STYLES[kind]["color"]
+        marker = {
+            "color": colour,
+            "size": np.where(ranks <= passed, 6, 0),
+            "opacity": 1,
+            "line": {"width": 0},
+        }
+        name = f"{_NAMES[kind]} ({passed:,} pass)"
+        traces.append(
+            line(
+                ranks,
+                ordered[ranks - 1],
+                colour,
+                name,
+                mode="lines+markers",
+                marker=marker,
+                width=1,
+            )
+        )
+    ends = np.array([1, tested])
+    traces.append(
+        line(ends, level * ends / tested, NEUTRAL, "b<sub>p</sub> × rank / tests", dash="dash")
+    )
+    return new_figure(
+        traces,
+        height,
+        xaxis={"type": "log", "title": {"text": "Rank"}},
+        yaxis={"type": "log", "title": {"text": "p-value"}},
+    )
+
+
+def atom_figure(study: Study, pair: Pair, bands: Mapping[str, Band], index: int) -> go.Figure:
+    """One coefficient's wavelet over the class means."""
+    data = study.data
+    traces = band_traces(data, bands, pair)
+    traces.append(line(data.axis, study.basis.atom(index), ACCENT, "Wavelet", yaxis="y2"))
+    return new_figure(
+        traces,
+        300,
+        xaxis=spectral_axis(data.unit, data.is_curve),
+        yaxis={"title": {"text": "Class mean"}},
+        yaxis2={"overlaying": "y", "visible": False},
+    )
+
+
+def distribution_figure(study: Study, pair: Pair, index: int) -> go.Figure:
+    """One coefficient's values in each class."""
+    values = {
+        name: study.features[study.codes == code, index]
+        for name, code in zip(pair, study.pair_codes(pair), strict=True)
+    }
+    return new_figure(
+        histogram_traces(values, class_colours(study.data.classes)),
+        300,
+        barmode="overlay",
+        xaxis={"title": {"text": "Value of the feature"}},
+        yaxis={"title": {"text": "Share of the class"}, "tickformat": ".0%"},
+    )

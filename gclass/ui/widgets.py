@@ -1,0 +1,124 @@
+"""The building blocks of every page."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from gclass.analysis.export import to_csv
+from gclass.types import Progress
+
+_CHART = {
+    "displaylogo": False,
+    # Only buttons that work on this machine: Plotly's others can send a chart to its cloud.
+    "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
+}
+_QUIET_SECONDS = 0.25
+
+
+def plain(text: object) -> str:
+    """Users' text as Markdown must get it to show it literally, on one line."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
+    # Links and :shortcodes: are found after unescaping, so an invisible joiner breaks them up.
+    return re.sub(r"\\[:@](?=\S)|(?<=[wW]{3})(?=\\\.)", "\\g<0>\u2060", escaped)
+
+
+def percent(fraction: float) -> str:
+    """A fraction as "12.3%", or a dash when it is unavailable."""
+    return f"{fraction:.1%}" if fraction == fraction else "–"
+
+
+def heading(question: str, lead: str | None = None) -> None:
+    """The question that a page answers, and a line under it."""
+    st.header(question, anchor=False)
+    if lead:
+        st.caption(lead)
+
+
+def headline(*figures: tuple[str, str, str]) -> None:
+    """A row of headline numbers, each a label, a value and a few words that qualify it."""
+    with st.container(horizontal=True, gap="large"):
+        for label, value, note in figures:
+            st.metric(label, value, delta_description=note or None, width="content")
+
+
+def chart(
+    figure: go.Figure, caption: str | None = None, *, key: str, clickable: bool = False
+) -> Any:
+    """A figure and the sentence that explains it. If clickable, returns the clicked `customdata`."""
+    if clickable:
+        figure.update_layout(dragmode="pan", clickmode="event+select")
+    event = st.plotly_chart(
+        figure,
+        key=key,
+        config=_CHART,
+        on_select="rerun" if clickable else "ignore",
+        selection_mode="points",
+    )
+    if caption:
+        st.caption(caption)
+    points = event.selection.points if clickable else []  # type: ignore[union-attr]
+    return next((point["customdata"] for point in points if "customdata" in point), None)
+
+
+def table(frame: pd.DataFrame, name: str, **options: Any) -> Any:
+    """A table and its download as `name`.csv. Options are those of `st.dataframe`."""
+    shown = st.dataframe(frame, hide_index=True, **options)
+    st.download_button(
+        "Download CSV",
+        lambda: to_csv(frame),
+        f"{name}.csv",
+        "text/csv",
+        key=f"download_{name}",
+        on_click="ignore",
+        icon=":material/download:",
+        type="tertiary",
+    )
+    return shown
+
+
+def switch(label: str, choices: list[str], *, key: str) -> str:
+    """A choice among a few fixed words, kept in the URL."""
+    return st.segmented_control(
+        label,
+        choices,
+        default=choices[0],
+        required=True,
+        key=key,
+        bind="query-params",
+        persist_state="session",
+    )
+
+
+def tabs(*labels: str, key: str) -> list[Any]:
+    """Tabs that know which is `open`, so that only that one is computed, and stay in the URL."""
+    return list(st.tabs(labels, key=key, bind="query-params"))
+
+
+def show_code(code: str) -> None:
+    """The Python that reproduces what the page shows."""
+    with st.expander("Reproduce in Python"):
+        st.code(code.strip(), language="python")
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Progress]:
+    """A bar that appears only if the work takes long. Each update lets a new input interrupt it."""
+    slot = st.empty()
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def report(fraction: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            slot.progress(min(max(float(fraction), 0.0), 1.0), label)
+            due = time.monotonic() + 0.1
+
+    try:
+        yield report
+    finally:
+        slot.empty()

@@ -1,0 +1,38 @@
+"""What error does theory predict, what is observed, and at what angle α?"""
+
+import streamlit as st
+
+from gclass.ui import error_panels, results
+from gclass.ui.angle_panel import angle_panel
+from gclass.ui.state import workspace
+from gclass.ui.widgets import heading, show_code, tabs
+
+heading("What error does theory predict, what is observed, and at what angle α?")
+space = workspace()
+st.caption(results.about_data(space))
+error_panels.error_headline(space)
+
+panels = {
+    "Error by FDR level": error_panels.level_panel,
+    "Angle α": angle_panel,
+    "Scores and confusion": error_panels.score_panel,
+    "Compare rules": error_panels.comparison,
+    "Report": error_panels.report,
+}
+for tab, panel in zip(tabs(*panels, key="error_view"), panels.values(), strict=True):
+    if tab.open:
+        with tab:
+            panel(space)
+
+show_code(
+    space.code(
+        "\nrule = settings.classifier(data)\n"
+        "held_out = gclass.cross_validate(rule, data.values, data.labels, data.groups)\n"
+        "print(held_out.balanced_error, held_out.interval, held_out.pair(*pair))\n"
+        "path = gclass.fdr_path(\n"
+        "    data.values, data.labels, [0.001, 0.01, 0.1], data.groups, folds=10,\n"
+        "    wavelet=settings.wavelet_for(data), quadratic=settings.quadratic,\n"
+        "    variant=settings.variant,\n"
+        ")\n"
+    )
+)

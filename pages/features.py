@@ -1,0 +1,85 @@
+"""Which wavelet coefficients pass at this FDR level, and where are they on my axis?"""
+
+import streamlit as st
+
+from gclass.figures.features import MOST_MARKERS, feature_map, step_figure
+from gclass.ui import results
+from gclass.ui.feature_detail import feature_detail
+from gclass.ui.state import workspace
+from gclass.ui.widgets import chart, heading, headline, plain, show_code, table, tabs
+
+heading("Which features pass at this FDR level, and where are they?")
+space = workspace()
+st.caption(results.about_data(space))
+selection = results.selection(space)
+counts = selection.selected.sum(axis=1)
+headline(
+    *(
+        (f"{kind} features", f"{count:,}", f"of {space.study.basis.size:,}")
+        for kind, count in zip(selection.kinds, counts, strict=True)
+    ),
+    *results.error_figures(space, results.validation(space)),
+)
+if not counts.any():
+    st.info(selection.emptiness())
+
+clicked = chart(
+    feature_map(selection, results.bands(space)),
+    "Top: class means, shaded over the middle 80% of curves. Middle: the selected features; larger "
+    "is stronger, and a click shows one in detail below. Bottom: the FDR rule's discriminant; "
+    f"signal where it is positive speaks for {plain(space.pair[1])}."
+    + (f" The strongest {MOST_MARKERS} are drawn." if counts.sum() > MOST_MARKERS else ""),
+    key="feature_map",
+    clickable=True,
+)
+if clicked is not None and clicked < space.study.basis.size:
+    feature_detail(space, clicked)
+
+labels = ["Selected features", "Benjamini–Hochberg steps"]
+if space.settings.rule == "adaptive":
+    labels.insert(0, "What the adaptive rule uses")
+*adaptive, listing, steps = tabs(*labels, key="features_view")
+if adaptive and adaptive[0].open:
+    from gclass.ui.explanation_panel import explanation_panel
+
+    with adaptive[0]:
+        explanation_panel(space)
+if listing.open:
+    with listing:
+        st.caption(
+            "The statistic is Welch's T for a linear feature and, for a quadratic one, the ratio "
+            "of variances (published tests: their standardised difference). A feature that few "
+            "folds select owes its place to a few curves."
+        )
+        formats = {"Adjusted p-value": "%.2g", "Statistic": "%.3g", "Share of folds": "percent"}
+        config = {name: st.column_config.NumberColumn(format=f) for name, f in formats.items()}
+        table(selection.table(), "features", column_config=config)
+if steps.open:
+    with steps:
+        chart(
+            step_figure(selection),
+            "The p-values in ascending order. Everything up to the last one under the dashed line "
+            "is selected.",
+            key="steps",
+        )
+
+with st.expander("The rule"):
+    st.markdown(
+        r"Per feature, with class means $m_0, m_1$, variances $v_0, v_1$, "
+        r"$\Delta = m_1 - m_0$ and $y = x - (m_0 + m_1)/2$, the score adds up"
+    )
+    st.latex(
+        r"\underbrace{\tfrac12\big(\tfrac1{v_1}+\tfrac1{v_0}\big)\Delta\,y}_{\text{linear}}"
+        r"\;\underbrace{-\,\tfrac12\big(\tfrac1{v_1}-\tfrac1{v_0}\big)\big(y^2+\tfrac{\Delta^2}4\big)"
+        r"-\tfrac12\ln\tfrac{v_1}{v_0}}_{\text{quadratic}}"
+    )
+    st.markdown(
+        "over the selected features. With exact tests a quadratic feature keeps its linear term."
+    )
+show_code(
+    space.code(
+        "\nrule = settings.classifier(data).fit(data.values, data.labels, data.groups)\n"
+        "weights = rule.discriminant(*pair)\n"
+        "features = gclass.selected_features(data, pair, settings)\n"
+    )
+)

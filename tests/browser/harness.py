@@ -1,0 +1,101 @@
+"""A real dashboard on loopback, and Chromium to drive it. The page benchmark uses this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from gclass.ui.failures import INTERNAL_ERROR
+
+CHROMIUM = os.environ.get("GCLASS_CHROMIUM") or shutil.which("chromium")
+SCREEN = {"width": 1366, "height": 768}
+PATIENCE_MS = 90_000
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def dashboard(log=None, command=(sys.executable, "-m", "gclass"), **options):
+    """The URL and the process of a dashboard that has started listening."""
+    port = free_port()
+    arguments = [*command, "--port", str(port), "--no-browser"]
+    with subprocess.Popen(arguments, stdout=log, stderr=log, **options) as process:
+        try:
+            deadline = time.monotonic() + PATIENCE_MS / 1000
+            while not _listening(port):
+                assert process.poll() is None and time.monotonic() < deadline, "no dashboard"
+                time.sleep(0.02)
+            yield f"http://127.0.0.1:{port}", process
+        finally:
+            process.kill()
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+def new_page(browser, **options):
+    """A page in a context of its own, as a new visitor has."""
+    page = browser.new_context(**{"viewport": SCREEN} | options).new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
+def settle(page):
+    """Wait until the script has finished and its charts are drawn, and check that it ran well."""
+    idle = """() => document.querySelector('[data-test-script-state="notRunning"] h2')
+        && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+        && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
+            .every(chart => !chart.offsetParent || chart.querySelector('.main-svg'))"""
+    # Twice, because an input takes a moment to start its run.
+    for _ in range(2):
+        page.wait_for_timeout(250)
+        page.wait_for_function(idle)
+    expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
+    expect(page.get_by_text(INTERNAL_ERROR)).to_have_count(0, timeout=1000)
+
+
+def go_to(page, title):
+    """Follow the navigation bar, which keeps the session."""
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    settle(page)
+
+
+def choose(page, label, option):
+    """Pick from a drop-down list."""
+    page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).locator(
+        "input"
+    ).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def slide(page, label, steps):
+    """Move a slider by some stops, with the arrow keys."""
+    slider = page.get_by_test_id("stSlider").filter(has_text=label).get_by_role("slider")
+    for _ in range(abs(steps)):
+        slider.press("ArrowRight" if steps > 0 else "ArrowLeft")
+
+
+def chart_data(page, key):
+    """What the chart with this key has drawn, as text."""
+    plot = page.locator(f".st-key-{key} .js-plotly-plot")
+    return plot.evaluate("plot => JSON.stringify([plot.data, plot.layout.shapes])")
