@@ -41,16 +41,16 @@ PRESETS = [
     ),
     Preset(
         "Classes that overlap",
-        "**Example 6.1.** Drag the separation towards 0. The best rule is then a coin toss, so a "
-        "misplaced boundary costs almost no *excess* error. Yet the two rules still disagree, "
-        "and the learning error stays near 17%.",
+        "**Example 6.1.** Drag the separation towards 0. The best rule becomes a coin toss, so a "
+        "misplaced boundary costs no *excess* error (grey). Yet the rules still disagree: the "
+        "learning error stays near 17%.",
         AngleSetup(degrees=0.0, r=0.3, offset=1.0, along="r"),
     ),
     Preset(
         "All or nothing",
         "**Theorem 2.2.** Far apart, the classes forgive a wide angle. Drag the offset: the error "
-        "is almost 0 until the boundary reaches a class's centre, at κ = 1, and almost 50% after "
-        "it. More separation sharpens the step.",
+        "is almost 0 until the boundary nears a class's centre, at κ = 1, and almost 50% beyond. "
+        "More separation sharpens the step.",
         AngleSetup(degrees=40.0, r=12.0, offset=3.0, along="offset"),
     ),
     Preset(
@@ -78,7 +78,8 @@ class AngleCurves:
 
 
 def angle_curves(setup: AngleSetup) -> AngleCurves:
-    positions = np.linspace(*RANGES[setup.along], 181)
+    spaced = np.geomspace if setup.along == "r" else np.linspace
+    positions = spaced(*RANGES[setup.along], 181)
     simulated_at = positions[5::10]
 
     def geometry(values: Floats) -> list[Floats]:
@@ -121,8 +122,8 @@ def bounds_table(setup: AngleSetup) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Bound": bound.name,
-            "Limits": f"{names[bound.quantity]}, {'above' if bound.side == 'upper' else 'below'}",
             "Condition": bound.condition,
+            "Says": f"{names[bound.quantity]} is at {'most' if bound.side == 'upper' else 'least'}",
             "Value": float(bound.values),
             "Exact": float(getattr(errors, bound.quantity)),
             "Here": _status(bound),

@@ -27,6 +27,7 @@ FDR = "FDR"
 MEAN_DIFFERENCE = "Mean difference, known C"
 UNIVERSAL = "Universal threshold, known C"
 KNOWN_FDR = "FDR, known C"
+PRACTICAL = (FISHER, DIAGONAL, FDR)
 THRESHOLDED = (FDR, UNIVERSAL, KNOWN_FDR)
 
 STOPS: dict[str, tuple[Any, ...]] = {
@@ -72,9 +73,10 @@ class DimensionSetup:
 PRESETS = [
     Preset(
         "Fisher's rule fails",
-        "**Ten features matter; the rest are noise.** Fisher's rule collapses at p = 48, where it "
-        "inverts a barely invertible covariance, recovers a little, then drifts towards guessing. "
-        "The FDR rule drops the noise, so its angle stays small.",
+        "**Ten features matter; the rest are noise.** Fisher's rule collapses at p = 48, where 50 "
+        "curves only just determine the covariance that it inverts. It recovers a little, then "
+        "drifts towards guessing. The FDR (false discovery rate) rule keeps only the features that "
+        "pass a test, so its angle to the best direction stays small.",
         DimensionSetup(),
     ),
     Preset(
@@ -109,6 +111,11 @@ class Sweep:
     """A row per position, rule and repeat. `degrees` is NaN for a rule that kept nothing."""
     limits: pd.DataFrame
     """By position and rule: the lower bound on the mean learning error, or the FDR rule's rate."""
+
+    def repeats(self, rule: str, column: str) -> Floats:
+        """One rule's column as (positions, repeats)."""
+        values = self.outcomes[column].to_numpy()[self.outcomes["rule"] == rule]
+        return values.reshape(-1, REPEATS)
 
 
 def sweep(setup: DimensionSetup, progress: Progress = no_progress) -> Sweep:
@@ -186,6 +193,21 @@ def summary(result: Sweep, position: float) -> pd.DataFrame:
     rows = result.outcomes[result.outcomes["position"] == position]
     rows = rows.assign(empty=rows["degrees"].isna()).drop(columns="position")
     return rows.groupby("rule", sort=False).mean()
+
+
+def readable(means: pd.DataFrame) -> pd.DataFrame:
+    """A `summary` under headings for a reader."""
+    headings = {
+        "rule": "Rule",
+        "risk": "Error",
+        "learning_error": "Learning error",
+        "degrees": "Angle α (°)",
+        "true": "True discoveries",
+        "false": "False discoveries",
+        "empty": "Kept nothing",
+    }
+    rounded = means.round(3).round({"degrees": 0, "true": 1, "false": 1}).reset_index()
+    return rounded[list(headings)].rename(columns=headings)
 
 
 def false_discovery_shares(model: SparseModel, seed: int) -> dict[str, Floats]:

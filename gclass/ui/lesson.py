@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Generic
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gclass.lessons.presets import Preset, Setup
 
@@ -44,6 +45,12 @@ class Lesson(Generic[Setup]):
     def setup(self) -> Setup:
         """The preset as changed by the controls drawn so far."""
         return replace(self.preset.setup, **self._values)  # type: ignore[type-var]
+
+    def columns(self) -> tuple[DeltaGenerator, DeltaGenerator]:
+        """A narrow place for the controls, and a stage whose own columns stack on a tablet."""
+        controls, stage = st.columns([1, 5], gap="medium")
+        st.html("<style>.st-key-stage .stColumn {min-width: min(100%, 360px)}</style>")
+        return controls, stage.container(key="stage")
 
     def key(self, field: str) -> str:
         """The field's name in the URL and in the session state."""

@@ -37,6 +37,6 @@ def test_distant_classes_step_from_0_to_one_half():
 
 def test_the_bounds_say_little_where_the_preset_claims_so():
     table = bounds_table(LOOSE).dropna()
-    assert set(table[table["Limits"] == "Learning error, above"]["Here"]) == {"vacuous"}
-    lower = table[table["Limits"] == "Learning error, below"]
+    assert set(table[table["Says"] == "Learning error is at most"]["Here"]) == {"vacuous"}
+    lower = table[table["Says"] == "Learning error is at least"]
     assert (lower["Exact"] / lower["Value"]).min() > 50

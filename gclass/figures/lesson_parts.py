@@ -1,0 +1,55 @@
+"""What the lessons' figures share: bounds, simulated points and the mark of the current setting."""
+
+from typing import Any
+
+import numpy as np
+
+from gclass.figures.style import NEUTRAL, line
+from gclass.types import Bools, Floats
+
+
+def bound_lines(
+    x: Floats, values: Floats, vacuous: Bools, colour: str, name: str, **options: Any
+) -> list[dict[str, Any]]:
+    """A bound on a probability: dashed, or where it is vacuous, dotted and no higher than 1."""
+    informative = np.where(vacuous, np.nan, values)
+    says_something = bool(np.isfinite(informative).any())
+    shared = {"legendgroup": name, "width": 1.6} | options
+    faint = {"dash": "dot", "opacity": 0.55, "showlegend": not says_something}
+    traces = []
+    if vacuous.any():
+        # One point more on each side joins the dots to the dashes.
+        joined = np.where(np.convolve(vacuous, [1, 1, 1])[1:-1], np.minimum(values, 1), np.nan)
+        traces.append(line(x, joined, colour, f"{name}, vacuous", **shared | faint))
+    if says_something:
+        traces.append(line(x, informative, colour, name, **{"dash": "dash"} | shared))
+    return traces
+
+
+def estimates(
+    x: Floats, y: Floats, standard_error: Floats, colour: str, name: str, **options: Any
+) -> dict[str, Any]:
+    """Simulated values with bars of two standard errors."""
+    bars = {"array": 2 * standard_error, "color": colour, "thickness": 1, "width": 0}
+    marker = {"color": colour, "size": 6}
+    trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name}
+    return trace | {"marker": marker, "error_y": bars} | options
+
+
+def cursor(x: float) -> dict[str, Any]:
+    """A shape that marks where a control stands."""
+    style = {"color": NEUTRAL, "width": 1}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    """An axis whose title stays close, since a lesson's charts are small."""
+    return {"title": {"text": title, "standoff": 10}} | options
+
+
+def log_axis(title: str, low: float) -> dict[str, Any]:
+    """A logarithmic axis of probabilities, labelled in per cent unless they are tiny."""
+    span = np.log10([low, 1.5])
+    step = int(np.ceil((span[1] - span[0]) / 8))
+    labels = ".2~p" if low >= 1e-5 else None
+    return axis(title, type="log", range=span, dtick=step, tickformat=labels)

@@ -1,0 +1,156 @@
+"""The charts of the lesson on quadratic rules."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gclass.figures.lesson_parts import axis, bound_lines, cursor, log_axis
+from gclass.figures.style import ACCENT, CONTRAST, NEUTRAL, PALETTE, line, new_figure, translucent
+from gclass.lessons.quadratic import (
+    HIGHEST_THRESHOLD,
+    REPEATS,
+    Perturbations,
+    QuadraticFit,
+    SmallBalls,
+)
+from gclass.theory import Gaussian, QuadraticRule
+from gclass.types import Floats
+
+_MOST_DOTS = 150
+_ASPECT = 1.6
+_ZERO = {"start": 0, "end": 0, "size": 1}
+
+
+def boundaries_figure(fit: QuadraticFit) -> go.Figure:
+    """Both classes with their training points, the best boundary and the fitted one."""
+    classes = fit.setup.classes
+    extent = np.max(
+        [np.abs(each.mean) + 2.4 * np.diag(each.covariance) ** 0.5 for each in classes], 0
+    )
+    height = max(extent[1], extent[0] / _ASPECT)
+    x, y = np.linspace(-height, height, 121) * _ASPECT, np.linspace(-height, height, 81)
+    plane = np.stack(np.meshgrid(x, y), axis=-1)
+    sides = {
+        "contours": _ZERO | {"coloring": "fill"},
+        "colorscale": [translucent(colour, 0.1) for colour in PALETTE[:2]],
+        "showscale": False,
+        "showlegend": False,
+    }
+    traces = [
+        _boundary(fit.rule, plane, "Fitted rule", color=ACCENT, width=3) | sides,
+        _boundary(fit.optimal, plane, "Best rule", color=NEUTRAL, width=2, dash="dash"),
+        # A filled contour's own legend entry would be a swatch.
+        line(x[:1], np.full(1, np.nan), ACCENT, "Fitted rule", width=3),
+    ]
+    for label, (gaussian, points) in enumerate(zip(classes, fit.training.points, strict=True)):
+        colour, name = PALETTE[label], f"Class {label}"
+        traces += [_ellipse(gaussian, radius, colour, name) for radius in (1, 2)]
+        dots = {"mode": "markers", "marker": {"color": colour, "size": 5}, "legendgroup": name}
+        traces.append(line(*points[:_MOST_DOTS].T, colour, name, **dots))
+    bare = {"constrain": "domain", "showgrid": False}
+    return new_figure(
+        traces,
+        height=400,
+        xaxis=axis("Feature x", range=x[[0, -1]], **bare),
+        yaxis=axis("Feature y", range=y[[0, -1]], scaleanchor="x", **bare),
+    )
+
+
+def _ellipse(gaussian: Gaussian, radius: float, colour: str, group: str) -> dict[str, Any]:
+    turn = np.linspace(0, 2 * np.pi, 80)
+    x, y = gaussian.mean[:, None] + radius * gaussian.root @ [np.cos(turn), np.sin(turn)]
+    filled = {"fill": "toself", "fillcolor": translucent(colour, 0.08), "hoverinfo": "skip"}
+    return line(x, y, colour, group, width=1, showlegend=False, legendgroup=group, **filled)
+
+
+def _boundary(rule: QuadraticRule, plane: Floats, name: str, **style: Any) -> dict[str, Any]:
+    return {
+        "type": "contour",
+        "x": plane[0, :, 0],
+        "y": plane[:, 0, 1],
+        "z": rule.score(plane).astype(np.float32),
+        "name": name,
+        "line": style,
+        "contours": _ZERO | {"coloring": "none"},
+        "hoverinfo": "skip",
+    }
+
+
+def threshold_figure(fit: QuadraticFit, thresholds: Floats, mean_excess: Floats) -> go.Figure:
+    """The error as the threshold rises: exact for this training set, and on average."""
+    edges = np.minimum(np.append(fit.stage_starts, np.inf), HIGHEST_THRESHOLD)
+    steps = line(
+        np.repeat(edges, 2)[1:-1],
+        np.repeat(fit.stage_risks, 2),
+        ACCENT,
+        "This training set",
+        width=3,
+    )
+    mean = fit.bayes_risk + mean_excess
+    traces = [
+        steps,
+        line(thresholds, mean, CONTRAST, f"Mean of {REPEATS}, simulated", width=1.5),
+        line(edges[[0, -1]], np.full(2, fit.bayes_risk), NEUTRAL, "Best possible", dash="dot"),
+    ]
+    stages = zip(
+        ("quadratic", "one square", "linear"), edges, edges[1:], fit.stage_risks, strict=False
+    )
+    notes = [
+        {"text": name, "x": (start + end) / 2, "y": risk, "showarrow": False, "yshift": 12}
+        for name, start, end, risk in stages
+        if end - start > 0.5
+    ]
+    top = 1.2 * max(mean.max(), fit.stage_risks.max())
+    return new_figure(
+        traces,
+        height=400,
+        xaxis=axis("Threshold on |ln(variance ratio)|", range=[0, HIGHEST_THRESHOLD]),
+        yaxis=axis("Error", range=[0, top], tickformat=".3~p"),
+        shapes=[cursor(fit.setup.threshold)],
+        annotations=notes,
+    )
+
+
+def perturbation_figure(found: Perturbations) -> go.Figure:
+    """Each fitted rule's learning error against its distance from the best score."""
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": found.size,
+        "y": found.learning_error,
+        "customdata": found.n,
+        "hovertemplate": "%{customdata} per class<br>distance %{x:.3g}, error %{y:.1%}",
+        "name": "Rules from small to large training sets",
+        "marker": {"color": translucent(ACCENT, 0.55), "size": 2 + 2 * np.log(found.n)},
+    }
+    here = [found.current]
+    ring = {"mode": "markers", "marker": {"symbol": "circle-open", "size": 22, "color": CONTRAST}}
+    current = line(found.size[here], found.learning_error[here], CONTRAST, "Yours", **ring)
+    lowest = np.min(found.learning_error, where=found.learning_error > 0, initial=0.01) / 2
+    return new_figure(
+        [dots, current],
+        height=340,
+        xaxis=axis("L2 distance from the best score", type="log", dtick="D2", tickformat="~g"),
+        yaxis=log_axis("Learning error", lowest),
+    )
+
+
+def small_ball_figure(balls: SmallBalls) -> go.Figure:
+    """The chance of a score near 0, against the upper bounds that apply."""
+    traces = [line(balls.radii, balls.exact, ACCENT, "Exact", width=3)]
+    uppers = [bound for bound in balls.bounds if bound.side == "upper"]
+    for bound, colour in zip(uppers, (CONTRAST, PALETTE[3], PALETTE[6]), strict=True):
+        traces += bound_lines(
+            balls.radii,
+            bound.values,
+            bound.vacuous,
+            colour,
+            f"≤ {bound.name.removesuffix(', upper')}",
+        )
+    return new_figure(
+        traces,
+        height=340,
+        xaxis=axis("Radius ε", type="log", dtick="D2", tickformat="~g"),
+        yaxis=log_axis("Chance that |best score| ≤ ε", max(balls.exact[0], 1e-12) / 3),
+    )
