@@ -14,6 +14,8 @@ _HOMES = {
     "GclassError": "gclass.errors",
     "Model": "gclass.analysis.model.fitting",
     "Noise": "gclass.noise",
+    "NoisyFDRClassifier": "gclass.classifiers.noisy_fdr",
+    "NoisyMixtureClassifier": "gclass.classifiers.mixture",
     "Preparation": "gclass.prepare",
     "Settings": "gclass.analysis.settings",
     "analysis_report": "gclass.report.analysis",
