@@ -26,6 +26,8 @@ def main() -> None:
         st.Page(PAGES / f"{title.lower()}.py", title=title, default=title == "Features")
         for title in ANALYSIS
     ]
+    # The opening page lives at "/", and would otherwise be "not found" under its own name.
+    analysis.append(st.Page(PAGES / "features.py", url_path="features", visibility="hidden"))
     lessons = [st.Page(PAGES / f"{name}.py", title=title) for name, title in LESSONS.items()]
     page = st.navigation({"": analysis, "Learn": lessons}, position="top")
     with explained():

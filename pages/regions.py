@@ -17,7 +17,7 @@ st.caption(results.about_data(space))
 study, settings, data = space.study, space.settings, space.study.data
 held_out = results.validation(space)
 
-controls, plot = st.columns([1, 3], gap="medium")
+controls, plot = st.columns([2, 5], gap="medium")
 with controls:
     plane = switch("Plane", ["Features", "Scores"], key="plane")
     everyone = len(data.classes) > 2 and switch("Classes", ["Pair", "All"], key="classes") == "All"

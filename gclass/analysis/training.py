@@ -98,8 +98,9 @@ class Study:
             return self.data.feature_names[index]
         span = float(np.ptp(self.data.axis)) or 1.0
         decimals = max(0, int(np.ceil(-np.log10(span / len(self.data.axis)))))
-        place = f"{self.position(self.basis.centre[index]):.{decimals}f} {self.data.unit}".rstrip()
+        place = f"{self.position(self.basis.centre[index]):.{decimals}f}"
+        place = f"{place} {self.data.unit}" if self.data.unit else f"at {place}"
         if self.basis.wavelet is None:
-            return f"value at {place}"
-        kind = "average" if self.basis.is_average[index] else "detail"
-        return f"{kind} at {place}, scale {self.basis.scale[index]}"
+            return place
+        scale = "average" if self.basis.is_average[index] else f"scale {self.basis.scale[index]}"
+        return f"{place}, {scale}"

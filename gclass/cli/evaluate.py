@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gclass.cli.options import chosen_settings, json_option, progress_bar, rule_options
+from gclass.cli.options import blaming, chosen_settings, json_option, progress_bar, rule_options
 from gclass.cli.sources import preparation_options, read_source, reading_options
 from gclass.errors import EmptySelectionWarning, SettingError
 
@@ -46,9 +46,9 @@ def command(source: tuple[str, ...], as_json: bool, **options: Any) -> None:
         options["rule"] = options["rule"] or "fdr"
     settings = chosen_settings(options)
     raw = read_source(source, options)
-    with progress_bar("Preparing") as progress:
+    with progress_bar("Preparing") as progress, blaming(source):
         study = Study(settings.preparation.apply(raw, progress), settings.wavelet)
-    method = f"{study.fold.max() + 1}-fold validation"
+        method = f"{study.fold.max() + 1}-fold validation"
 
     with progress_bar("Validating") as progress:
         if options["choose_fdr"]:
@@ -58,7 +58,8 @@ def command(source: tuple[str, ...], as_json: bool, **options: Any) -> None:
             settings, method = replace(settings, fdr=level), f"nested {method}"
         if options["test"]:
             test = read_source(options["test"], options)
-            with warnings.catch_warnings(action="ignore", category=EmptySelectionWarning):
+            quietly = warnings.catch_warnings(action="ignore", category=EmptySelectionWarning)
+            with quietly, blaming(options["test"]):
                 held_out = error.validate_on_test(raw, test, settings)
             method = f"{len(held_out.truth):,} test curves"
         elif not options["choose_fdr"]:
@@ -108,7 +109,7 @@ def _in_words(result: dict[str, Any]) -> str:
     lines = [
         result["data"],
         f"{RULES[result['rule']]} rule{level}, {result['method']}",
-        f"Balanced error: {result['balanced_error']:.1%} (95% interval about {low:.1%} to {high:.1%})",
+        f"Balanced error: {result['balanced_error']:.1%} (95%: about {low:.1%} to {high:.1%})",
         f"Error: {result['error']:.1%}",
         *(f"Note: {note}" for note in result["notes"]),
     ]

@@ -1,12 +1,13 @@
 """The options that choose a rule, and the progress bar of long commands."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gclass.cli.sources import Command, chosen_preparation
+from gclass.errors import InputError
 
 if TYPE_CHECKING:
     from gclass.analysis.settings import Settings
@@ -47,6 +48,16 @@ def chosen_settings(options: Mapping[str, Any]) -> "Settings":
         preparation=chosen_preparation(options),
         **given,
     )
+
+
+@contextmanager
+def blaming(source: str | Sequence[str]) -> Iterator[None]:
+    """Name the source in any complaint about its contents."""
+    try:
+        yield
+    except InputError as error:
+        first, *others = [source] if isinstance(source, str) else source
+        raise InputError(f"{first}{' and others' if others else ''}: {error}") from error
 
 
 @contextmanager

@@ -32,7 +32,7 @@ _MOST_CELL_LABELS = 12
 def error_figure(
     curve: ErrorCurve, level: float, many_classes: bool, height: int = 420
 ) -> go.Figure:
-    """Error above and feature counts below, against the FDR level, whose stops are spaced evenly."""
+    """Error above and feature counts below, against evenly spaced FDR levels."""
     stops = np.arange(len(curve.levels), dtype=float)
     traces = [
         shaded(stops, curve.low, curve.high, ACCENT),

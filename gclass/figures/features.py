@@ -30,7 +30,7 @@ _STYLES = (
 _NAMES = ("Linear: means differ", "Quadratic: variances differ")
 
 
-def feature_map(selection: Selection, bands: Mapping[str, Band], height: int = 480) -> go.Figure:
+def feature_map(selection: Selection, bands: Mapping[str, Band], height: int = 455) -> go.Figure:
     """Class means, the selected coefficients by position and scale, and the discriminant."""
     study, data, basis = selection.study, selection.study.data, selection.study.basis
     kinds, features = (part[:MOST_MARKERS] for part in selection.ranked)

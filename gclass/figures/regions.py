@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from gclass.analysis.regions import Regions
 from gclass.dataset import Dataset
 from gclass.figures.style import (
-    CONTRAST,
+    NEUTRAL,
     class_colours,
     class_symbols,
     new_figure,
@@ -46,10 +46,10 @@ def regions_figure(regions: Regions, data: Dataset, height: int = 470) -> go.Fig
         style = {"color": colours[name], "symbol": symbols[name], "size": size}
         traces.append(markers(shown[labels == name], plain(name), **style))
     ring = {
-        "color": CONTRAST,
+        "color": NEUTRAL,
         "symbol": "circle-open",
         "size": size * 1.8,
-        "line": {"width": size / 6},
+        "line": {"width": size / 5},
     }
     traces.append(markers(shown[regions.wrong[shown]], "Held-out error", **ring))
     x, y = (

@@ -104,7 +104,7 @@ def _settings() -> Settings:
         format_func=RULES.__getitem__,
         key="rule",
         help="Linear FDR selects differences of means; Quadratic FDR adds differences of "
-        "variance. Adaptive also learns how features go together, and is usually the most accurate.",
+        "variance. Adaptive also learns how features go together, and usually errs least.",
         **_KEPT,
     )
     left, right = st.columns(2)

@@ -50,7 +50,7 @@ def headline(*figures: tuple[str, str, str]) -> None:
 def chart(
     figure: go.Figure, caption: str | None = None, *, key: str, clickable: bool = False
 ) -> Any:
-    """A figure and the sentence that explains it. If clickable, returns the clicked `customdata`."""
+    """A figure and its explanation. If clickable, returns the clicked `customdata`."""
     if clickable:
         figure.update_layout(dragmode="pan", clickmode="event+select")
     event = st.plotly_chart(

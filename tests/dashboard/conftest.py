@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+
+@pytest.fixture
+def open_page():
+    """Runs a page as a visitor's first, optionally on their own data and with a query."""
+
+    def run(page, data=None, /, **query):
+        app = AppTest.from_file(Path(__file__).with_name("entry.py"), default_timeout=120)
+        if data is not None:
+            app.session_state["own_data"] = data
+            app.session_state["own_code"] = "own"
+            app.session_state["pending"] = {"data": "own"}
+        app.query_params.update(query)
+        app.switch_page(f"../../pages/{page}.py").run()
+        assert not app.exception
+        assert not app.error, app.error[0].value
+        assert app.header
+        return app
+
+    return run
