@@ -22,12 +22,13 @@ STYLE = "<style>.stMainBlockContainer {padding: 3.75rem 2rem 3rem}</style>"
 def main() -> None:
     st.set_page_config("gclass", "📈", layout="wide")
     st.html(STYLE)
-    analysis = [
-        st.Page(PAGES / f"{title.lower()}.py", title=title, default=title == "Features")
-        for title in ANALYSIS
+    analysis = [st.Page(PAGES / f"{title.lower()}.py", title=title) for title in ANALYSIS]
+    # The opening page lives at "/"; a hidden twin keeps "/features" from being "not found".
+    features = PAGES / "features.py"
+    analysis[1:2] = [
+        st.Page(features, title="Features", url_path="start", default=True),
+        st.Page(features, title="Features", visibility="hidden"),
     ]
-    # The opening page lives at "/", and would otherwise be "not found" under its own name.
-    analysis.append(st.Page(PAGES / "features.py", url_path="features", visibility="hidden"))
     lessons = [st.Page(PAGES / f"{name}.py", title=title) for name, title in LESSONS.items()]
     page = st.navigation({"": analysis, "Learn": lessons}, position="top")
     with explained():

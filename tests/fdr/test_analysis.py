@@ -31,15 +31,22 @@ def test_gaussian_prediction_matches_the_closed_form_and_counts_empty_folds_as_h
     assert np.isnan(gaussian_prediction(first[:2], second).error)
 
 
-def test_nested_estimate_is_at_chance_on_noise_where_the_minimum_is_not():
-    lowest, nested, y = [], [], np.arange(24) % 2
-    for seed in range(25):
-        X = np.random.default_rng(seed).normal(size=(24, 16))
-        levels = np.linspace(0.3, 1, 15)
-        lowest.append(gclass.fdr_path(X, y, levels, folds=10).balanced_error.min())
-        nested.append(gclass.choose_fdr(X, y, levels).validation.balanced_error)
-    assert np.mean(lowest) < 0.46
-    assert np.mean(nested) == pytest.approx(0.5, abs=0.04)
+def test_nested_estimate_equals_choosing_and_refitting_in_each_fold():
+    y, levels = np.arange(15) % 3, [0.05, 0.4, 0.9]
+    X = np.random.default_rng(0).normal(size=(15, 16)) + 0.4 * y[:, None]
+
+    def best(rows):
+        errors = [
+            gclass.cross_validate(gclass.FDRClassifier(level), X[rows], y[rows]).balanced_error
+            for level in levels
+        ]
+        return levels[np.argmin(errors)]
+
+    choice, fold = gclass.choose_fdr(X, y, levels), assign_folds(y)
+    assert choice.level == best(fold >= 0)
+    for held in (fold == number for number in range(5)):
+        rule = gclass.FDRClassifier(best(~held)).fit(X[~held], y[~held])
+        np.testing.assert_array_equal(choice.validation.predicted[held], rule.predict(X[held]))
 
 
 def test_feature_table_finds_the_planted_peak_and_counts_folds_like_refits():
