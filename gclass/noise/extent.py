@@ -13,7 +13,7 @@ _ENOUGH_POINTS = 20_000
 _FENCE = 0.55
 
 
-def thinned(points: Floats, most: int = _ENOUGH_POINTS) -> Floats:
+def thinned(points: np.ndarray, most: int = _ENOUGH_POINTS) -> np.ndarray:
     """At most this many rows, spread evenly."""
     return points[:: -(-len(points) // most)]
 

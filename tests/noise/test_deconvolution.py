@@ -205,7 +205,7 @@ def test_tiny_and_constant_data_still_fit(estimator, points):
 @pytest.mark.parametrize("kind", KINDS)
 def test_noise_as_wide_as_the_data_is_refused(kind):
     points, labels = draw(counts=500)
-    with pytest.raises(InputError, match="axis 1 .* as wide as the data"):
+    with pytest.raises(InputError, match=r"axis 1 .* as wide as the data"):
         DeconvolutionClassifier(Noise(kind, points.std(axis=0))).fit(points, labels)
 
 

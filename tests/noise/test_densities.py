@@ -76,7 +76,7 @@ def test_replicates_reveal_the_noise_and_not_the_signal():
 
 
 def test_too_few_measurements_are_refused():
-    with pytest.raises(InputError, match="Too few replicates .* 3 repeated"):
+    with pytest.raises(InputError, match=r"Too few replicates .* 3 repeated"):
         Noise.from_replicates(np.arange(6.0), [0, 0, 1, 1, 2, 2])
     with pytest.raises(InputError, match="Too few errors"):
         Noise.from_errors([0.1, -0.2])

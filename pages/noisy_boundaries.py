@@ -1,0 +1,137 @@
+import streamlit as st
+
+from gclass.figures import lesson_noisy as figures
+from gclass.lessons import noisy, noisy_rates
+from gclass.noise import KINDS
+from gclass.simulate.scenes import SCENES
+from gclass.ui.cache import cached
+from gclass.ui.lesson import Lesson
+from gclass.ui.widgets import chart, heading, headline, show_code
+
+heading("How fast can a boundary be learned from noisy points?")
+lesson = Lesson("noisy", noisy.PRESETS)
+controls, stage = st.columns([1, 5], gap="medium")
+with controls:
+    lesson.choice("scene", "Scene", list(SCENES), format_func=str.capitalize)
+    lesson.choice("kind", "Noise density", KINDS, format_func=str.capitalize)
+    lesson.stops("noise", "Noise (× usual)", noisy.NOISE_FACTORS, format_func="{:g}".format)
+    lesson.stops("n", "Points per class", noisy.SIZES, format_func="{:,}".format)
+    lesson.stops(
+        "bandwidth",
+        "Bandwidth",
+        noisy.BANDWIDTH_FACTORS,
+        format_func="{:g}".format,
+        help="How far the corrected rule smooths, as a multiple of what the data choose.",
+    )
+    lesson.seed()
+
+st.subheader("Noise slows learning down", anchor=False)
+rate_controls, rate_stage = st.columns([1, 5], gap="medium")
+with rate_controls:
+    lesson.stops(
+        "margin",
+        "Margin α",
+        noisy_rates.MARGINS,
+        format_func=lambda margin: f"{margin:g}".replace("inf", "∞"),
+        help="How sharply the classes part at the boundary; ∞ is a jump.",
+    )
+    lesson.stops(
+        "smoothness",
+        "Smoothness γ",
+        noisy_rates.SMOOTHNESSES,
+        help="1: the boundary's slope is bounded. 2: so is its curvature.",
+    )
+    lesson.stops(
+        "order",
+        "Noise order β",
+        noisy_rates.ORDERS,
+        help="A higher order is a smoother noise, which erases more detail; 2 is Laplace.",
+    )
+
+setup = lesson.setup
+with stage:
+    trial = cached(noisy.trial, setup.scene, setup.kind, setup.noise, setup.n, setup.seed)
+    corrected = trial.corrected[setup.bandwidth].distances
+    headline(
+        ("Naive", f"{trial.naive.distances.excess_points:.2f}", "points above the best error"),
+        (
+            "Smoothed",
+            f"{trial.smoothed.distances.excess_points:.2f}",
+            "smooths, but does not correct",
+        ),
+        ("Corrected", f"{corrected.excess_points:.2f}", "by deconvolution"),
+        ("Area wrong", f"{corrected.d_delta:.1%}", "of the square, corrected rule"),
+    )
+    left, middle, right = st.columns([4, 5, 4])
+    with left:
+        chart(
+            figures.clean_figure(trial),
+            "Simulated clean points, like those to be classified. No rule beats the Bayes boundary.",
+            key="clean",
+        )
+    with middle:
+        chart(
+            figures.noisy_figure(trial, setup.bandwidth),
+            "The same points with noise: all that the rules see. At most 400 per class are drawn.",
+            key="noisy_points",
+        )
+    with right:
+        chart(
+            figures.bandwidth_figure(trial, setup.bandwidth),
+            "Too narrow a kernel amplifies chance; too wide a one blurs like the noise.",
+            key="bandwidth",
+        )
+
+with rate_stage:
+    chart(
+        figures.rates_figure(
+            cached(
+                noisy_rates.sweep, setup.margin, setup.smoothness, setup.order, label="Simulating"
+            )
+        ),
+        "A separate simulated scene with known α and γ; means of 6 runs. Errors fall like n to the "
+        "minus exponent. The bounds are **reconstructed, not quoted**, and have unknown constants, "
+        "so only their slopes mean anything. They describe the worst scene as n grows: one scene "
+        "can fall faster, and the naive rule can lead until its bias shows.",
+        key="rates",
+    )
+    with st.expander("Formulas"):
+        st.markdown(
+            r"""
+Training points are $Z=X+\varepsilon$, and $\varphi$ is the characteristic function of
+$\varepsilon$. Each point is replaced by a kernel that divides the noise out,
+
+$$k(u)=\frac1{2\pi}\int e^{-itu}\,\frac{W(\lambda t)}{\varphi(t)}\,dt,$$
+
+where the window $W$ cuts off frequencies above $1/\lambda$. The mean of the kernels in class $f$,
+minus that in class $g$, estimates $D=f-g$, and the rule takes the region $G$ with the largest
+$\int_G\hat D$. Against the Bayes region $G^*$, $d_\Delta$ is the area of $G\,\Delta\,G^*$ and
+$d_{fg}=\int_{G\Delta G^*}|D|$.
+
+With $Q=\gamma(\alpha+2)+(d-1)\alpha$ in $d$ dimensions, the exponents of $d_{fg}$ are
+
+$$\underbrace{\frac{\gamma(\alpha+1)}{Q}}_{\text{no noise}}\qquad
+\underbrace{\frac{\gamma(\alpha+1)}{Q+2\alpha(\sum_{i<d}\beta_i+\gamma\beta_d)}}_{\text{lower bound}}
+\qquad\underbrace{\frac{\gamma(\alpha+1)}{Q+2\gamma(\alpha+1)\sum_i\beta_i}}_{\text{upper bound}}$$
+
+and those of $d_\Delta$ are $\alpha/(\alpha+1)$ times these. They are reconstructed after Mammen and
+Tsybakov (1999) and Loustau and Marteau (arXiv:1307.3369) and checked for consistency; consult the
+papers before citing them. The gap between the bounds is open. Gaussian, Cauchy and uniform noise
+have no order $\beta$, and these rates do not cover them.
+"""
+        )
+    show_code(
+        f"""
+import gclass
+from gclass.lessons.noisy import trial
+from gclass.lessons.noisy_rates import sweep
+
+drawn = trial({setup.scene!r}, {setup.kind!r}, {setup.noise}, {setup.n}, {setup.seed})
+print(drawn.naive.distances, drawn.corrected[{setup.bandwidth}].distances)
+model = gclass.DeconvolutionClassifier(drawn.noise).fit(drawn.noisy, drawn.labels)
+print(model.score(drawn.clean, drawn.labels))
+
+rates = sweep(float("{setup.margin}"), {setup.smoothness}, {setup.order})
+print(rates.slopes, rates.theory)
+"""
+    )
