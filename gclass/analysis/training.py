@@ -27,6 +27,12 @@ def training_set(data: Dataset) -> Dataset:
         )
     labelled = data if data.has_label.all() else data.take(data.has_label)
     check_classes(labels_of(labelled), labelled.groups)
+    unusable = ~np.isfinite(labelled.values) if data.is_curve else np.isinf(labelled.values)
+    if unusable.any():
+        raise InputError(
+            f"{unusable.any(axis=1).sum():,} of the curves hold infinite or missing values. "
+            "Mend or exclude them."
+        )
     return labelled
 
 

@@ -99,3 +99,10 @@ def chart_data(page, key):
     """What the chart with this key has drawn, as text."""
     plot = page.locator(f".st-key-{key} .js-plotly-plot")
     return plot.evaluate("plot => JSON.stringify([plot.data, plot.layout.shapes])")
+
+
+def upload(page, *files):
+    """Give files to the page's first uploader, and wait until they are the visitor's data."""
+    page.get_by_test_id("stFileUploaderDropzoneInput").first.set_input_files(files)
+    expect(page.get_by_role("button", name="Clear data")).to_be_visible()
+    settle(page)

@@ -1,0 +1,1 @@
+"""Every page control, command and public function, at four sizes."""

@@ -1,0 +1,179 @@
+"""Every control of every page and tab in Chromium, from the input to the last repaint.
+
+Controls are found on the page, so a new one is timed without being listed here. Each is moved to
+a value that the session has not seen, so nothing is timed from a cache that a user would lack.
+"""
+
+import statistics
+import subprocess
+import time
+
+from benchmarks.common import print_table, print_target
+from benchmarks.speed.inputs import SIZES, csv_file, duration
+from tests.browser import harness
+
+ANALYSIS = ("Data", "Features", "Regions", "Error", "Noise", "Case")
+LESSONS = ("angle", "high_dimension", "quadratic", "noisy_boundaries")
+CONTROLS = ("stSlider", "stSelectbox", "stButtonGroup", "stRadio", "stCheckbox", "stNumberInput")
+
+STOPWATCH = """
+window.watch = {input: 0, paint: 0, progress: false};
+addEventListener('pointerup', () => Object.assign(
+    watch, {input: performance.now(), paint: performance.now(), progress: false}), true);
+new MutationObserver(changes => {
+    const main = document.querySelector('[data-testid="stMain"]');
+    if (!changes.some(change => main?.contains(change.target))) return;
+    watch.progress ||= !!document.querySelector('[data-testid="stProgress"], [data-testid="stSpinner"]');
+    requestAnimationFrame(() => watch.paint = performance.now());
+}).observe(document, {subtree: true, childList: true, characterData: true,
+                      attributeFilter: ['d', 'href', 'transform']});
+"""
+
+
+def stopwatch(page):
+    """Seconds from the last click to the last repaint, and whether progress was shown."""
+    harness.settle(page)
+    page.wait_for_function("performance.now() - watch.paint > 300")
+    watch = page.evaluate("watch")
+    return (watch["paint"] - watch["input"]) / 1000, watch["progress"]
+
+
+def move(page, control, kind):
+    """Change a control with the mouse. Returns how to change it back, or None if it cannot move."""
+    if kind == "stSlider":
+        thumb = control.locator("[data-testid=stSliderThumbValue]").first
+        thumb.scroll_into_view_if_needed()
+        track, start = control.bounding_box(), thumb.bounding_box()
+        x, y = start["x"] + start["width"] / 2, start["y"] + start["height"] + 6
+        target = x + track["width"] * (0.25 if x < track["x"] + track["width"] / 2 else -0.25)
+
+        def drag(source, destination):
+            page.mouse.move(source, y)
+            page.mouse.down()
+            page.mouse.move(destination, y)
+            page.mouse.up()
+
+        drag(x, target)
+        return lambda: None
+    if kind == "stSelectbox":
+        field = control.locator("input")
+        if field.is_disabled():
+            return None
+        field.click()
+        others = page.locator("[role=option]:not([aria-selected=true])")
+        page.get_by_role("option").first.wait_for()
+        if not others.count():
+            page.keyboard.press("Escape")
+            return None
+        held = page.locator("[role=option][aria-selected=true]").all_inner_texts()
+        others.first.click()
+        return lambda: (
+            held and (field.click(), page.get_by_role("option", name=held[0], exact=True).click())
+        )
+    if kind == "stNumberInput":
+        step = control.get_by_test_id("stNumberInputStepUp")
+        return (step.click() or (lambda: None)) if step.count() and step.is_enabled() else None
+    choices = control.locator(
+        "button[role], button[aria-pressed]" if kind == "stButtonGroup" else "label:has(input)"
+    )
+    if not choices.count() or choices.last.is_disabled():
+        return None
+    choices.last.click()
+    return choices.first.click
+
+
+def time_controls(page, area, place, seen):
+    """Times the controls in an area that are not in `seen` yet."""
+    for kind in CONTROLS:
+        controls = page.get_by_test_id(area).get_by_test_id(kind).filter(visible=True)
+        for index in range(controls.count()):
+            if index >= controls.count():
+                break
+            control = controls.nth(index)
+            label = " ".join(control.inner_text().split("\n")[0].split())[:30]
+            if label == "Data set" or (kind, label) in seen:
+                continue
+            seen.add((kind, label))
+            if undo := move(page, control, kind):
+                yield f"{place}: {label}", *stopwatch(page)
+                undo()
+                harness.settle(page)
+
+
+def time_page(page, title):
+    seen = set()
+    if page.get_by_test_id("stSidebar").count():
+        yield from time_controls(page, "stSidebar", title, seen)
+    yield from time_controls(page, "stMain", title, seen)
+    for name in page.get_by_role("tab").filter(visible=True).all_inner_texts()[1:]:
+        page.get_by_role("tab", name=name, exact=True).first.click()
+        yield f"{title}: open tab {name}", *stopwatch(page)
+        seen = {control for control in seen if not control[1].startswith("FDR")}
+        yield from time_controls(page, "stMain", f"{title}, {name}", seen)
+
+
+def visitor(browser, url):
+    page = harness.new_page(browser)
+    page.set_default_timeout(600_000)
+    page.add_init_script(STOPWATCH)
+    page.goto(url)
+    harness.settle(page)
+    return page
+
+
+def time_analysis(browser, url, file):
+    page = visitor(browser, f"{url}/data")
+    harness.upload(page, file)
+    for title in ANALYSIS:
+        if title != "Data":
+            page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+            yield f"{title}: open page", *stopwatch(page)
+        yield from time_page(page, title)
+    page.context.close()
+
+
+def time_lessons(browser, url):
+    for lesson in LESSONS:
+        page = visitor(browser, f"{url}/{lesson}")
+        yield from time_page(page, lesson)
+        page.context.close()
+
+
+def summarise(name, limit, timings):
+    rows = []
+
+    def shown():
+        for row in timings:
+            rows.append(row)
+            yield row[0], duration(row[1]), "shown" if row[2] else ""
+
+    print_table([name, "Repaint", "Progress"], shown())
+    times = [row[1] for row in rows if "open " not in row[0]]
+    quick = sum(each <= limit for each in times)
+    measured = f"{quick} of {len(times)}, median {duration(statistics.median(times))}"
+    print_target(f"{name}: controls within {duration(limit)}", measured, quick == len(times))
+    silent = [row[0] for row in rows if row[1] > 1 and not row[2]]
+    print_target(f"{name}: waits over 1 s show progress", f"silent: {silent}", not silent)
+
+
+def first_result(browser):
+    page = harness.new_page(browser)
+    start = time.perf_counter()
+    with harness.dashboard(subprocess.DEVNULL) as (url, _):
+        page.goto(url)
+        page.locator(".scatterlayer .trace").first.wait_for(state="attached")
+        elapsed = time.perf_counter() - start
+    page.context.close()
+    return elapsed
+
+
+def run(sizes, folder):
+    with harness.chromium() as browser:
+        first = statistics.median(first_result(browser) for _ in range(3))
+        print_target("first result within 4 s of `gclass`", duration(first), first <= 4)
+        with harness.dashboard() as (url, _):
+            for size in sizes:
+                limit = 0.3 if size == SIZES[0] else 1
+                summarise(size, limit, time_analysis(browser, url, csv_file(size, folder)))
+            if SIZES[0] in sizes:
+                summarise("Lessons", 0.3, time_lessons(browser, url))
