@@ -7,20 +7,16 @@ import pandas as pd
 
 from gclass import theory
 from gclass.analysis.settings import FDR_LEVELS
-from gclass.analysis.training import Pair, Study, labels_of, training_set
-from gclass.dataset import Dataset, counted
-from gclass.errors import check_option
-from gclass.evaluate.identifiability import (
-    SeparationEstimate,
-    achieved_separation,
-    estimate_separation,
-)
+from gclass.analysis.training import Pair, Study
+from gclass.dataset import counted
+from gclass.evaluate.identifiability import SeparationEstimate, estimate_separation
 from gclass.evaluate.outcome import PairResult
-from gclass.evaluate.path import fdr_path
+from gclass.evaluate.path import FdrPath
+from gclass.evaluate.prediction import gaussian_prediction
 from gclass.evaluate.twin import LearningCurve, Twin, TwinPath, twin_path
 from gclass.rules import fit_rules
 from gclass.simulate.curves import Truth
-from gclass.types import Floats, Progress, no_progress
+from gclass.types import Floats, Ints, Progress, no_progress
 
 _COIN = 0.495
 _BOUNDED = {
@@ -36,70 +32,62 @@ class Observed:
     results: dict[float, PairResult]
     achieved: dict[float, float]
     estimate: SeparationEstimate
+    size: float
+    """The folds' training size, at which the twin's error is comparable."""
 
     def alpha(self, fdr: float) -> float:
         """The direct estimate of α; NaN where r is not identifiable or nothing is selected."""
-        return self.estimate.alpha(self.achieved[fdr])
+        return self.estimate.alpha(self.achieved[fdr] or np.nan)
 
 
-def pair_curves(data: Dataset, pair: Pair) -> Dataset:
-    """The curves of two classes."""
-    check_option("class", pair[0], data.classes)
-    check_option("class", pair[1], [name for name in data.classes if name != pair[0]])
-    rows = np.isin(labels_of(data), pair)
-    return training_set(data if rows.all() else data.take(rows))
+def fold_size(study: Study, pair: Pair) -> float:
+    """The share of the samples that the study's folds train on, at least two per class."""
+    fewest = study.moments.count[study.pair_codes(pair)].min()
+    return float(max(1 - 1 / (study.fold.max() + 1), 2 / fewest))
 
 
 def pair_twin(
-    data: Dataset,
-    wavelet: str | None,
+    study: Study,
     pair: Pair,
     variant: str = "exact",
-    sizes: tuple[float, ...] = (1.0,),
+    sizes: tuple[float, ...] | None = None,
     progress: Progress = no_progress,
 ) -> TwinPath:
-    """The twin of two classes at all of `FDR_LEVELS`."""
-    curves = pair_curves(data, pair)
+    """The twin of two classes at all of `FDR_LEVELS`; by default at full size and `fold_size`."""
+    features, codes, sample = _pair_rows(study, pair)
     return twin_path(
-        curves.values,
-        labels_of(curves),
+        features,
+        codes,
         FDR_LEVELS,
-        curves.groups,
-        wavelet=wavelet,
-        variant=variant,
-        sizes=sizes,
-        progress=progress,
-    )
-
-
-def observe_pair(
-    data: Dataset,
-    wavelet: str | None,
-    pair: Pair,
-    variant: str = "exact",
-    progress: Progress = no_progress,
-) -> Observed:
-    """Validate the linear rule on two classes at all of `FDR_LEVELS`, and estimate their r."""
-    study = Study(pair_curves(data, pair), wavelet)
-    path = fdr_path(
-        study.coefficients,
-        labels_of(study.data),
-        FDR_LEVELS,
-        study.data.groups,
+        sample,
         wavelet=None,
-        quadratic=False,
         variant=variant,
+        sizes=sizes or (fold_size(study, pair), 1.0),
         progress=progress,
     )
-    validations = {level: path.at(level) for level in FDR_LEVELS}
+
+
+def observe_pair(study: Study, pair: Pair, linear_path: FdrPath) -> Observed:
+    """One pair's part of the linear rule's held-out path, and the estimate of its r."""
+    held_out = {level: linear_path.at(level) for level in linear_path.levels.tolist()}
     return Observed(
-        {level: each.pair(*pair) for level, each in validations.items()},
-        {
-            level: achieved_separation(*each.pair_scores(*pair))
-            for level, each in validations.items()
+        results={level: each.pair(*pair) for level, each in held_out.items()},
+        achieved={
+            level: gaussian_prediction(*each.pair_scores(*pair)).separation
+            for level, each in held_out.items()
         },
-        estimate_separation(study.features, study.codes, study.data.groups),
+        estimate=estimate_separation(*_pair_rows(study, pair)),
+        size=fold_size(study, pair),
     )
+
+
+def _pair_rows(study: Study, pair: Pair) -> tuple[Floats, Ints, Ints | None]:
+    """The features, codes 0 and 1, and samples of two classes."""
+    first, second = study.pair_codes(pair)
+    chosen = (study.codes == first) | (study.codes == second)
+    rows = slice(None) if chosen.all() else chosen
+    sample = None if study.data.groups is None else study.sample[rows]
+    return study.features[rows], (study.codes[rows] == second).astype(int), sample
 
 
 def true_angles(
@@ -188,4 +176,6 @@ def degree_range(angles: tuple[float, float]) -> str:
 
 def percent_range(fractions: tuple[float, float]) -> str:
     """Two fractions as "4.8–6.1%"."""
+    if fractions[1] < 0.001:
+        return "under 0.1%"
     return f"{100 * fractions[0]:.1f}–{fractions[1]:.1%}"

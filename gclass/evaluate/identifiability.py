@@ -35,19 +35,6 @@ class SeparationEstimate:
         return float(np.arccos(np.clip(achieved / self.r, -1, 1)))
 
 
-def achieved_separation(first: Floats, second: Floats) -> float:
-    """From two classes' held-out scores, which are NaN where the rule was empty.
-
-    For an affine rule this estimates r cos α. It is NaN with under three scores in a class.
-    """
-    judged = [scores[~np.isnan(scores)] for scores in (first, second)]
-    if min(map(len, judged)) < 3:
-        return np.nan
-    share = sum(map(len, judged)) / (len(first) + len(second))
-    spread = np.sqrt(np.mean([scores.var(ddof=1) for scores in judged]))
-    return float(share * (judged[1].mean() - judged[0].mean()) / spread)
-
-
 def estimate_separation(
     features: Floats, codes: Ints, groups: np.ndarray | None = None
 ) -> SeparationEstimate:

@@ -41,7 +41,7 @@ def boundaries_figure(twin: Twin, colours: dict[str, str], true_alpha: float = n
             traces.append(_patch(centre + x, y, translucent(colour, 0.28)))
     x, y = _on_circle(np.linspace(*twin.alpha_range, 30), reach)
     fan = np.concatenate([[0], x, [0], -x]), np.concatenate([[0], y, [0], -y])
-    arc = _on_circle(np.linspace(0, twin.alpha, 30), 0.6 * reach)
+    arc = _on_circle(np.linspace(0, twin.alpha, 30), 0.8 * reach)
     traces += [
         _patch(*fan, translucent(ACCENT, 0.18)),
         line(*arc, ACCENT, "", width=1, showlegend=False, hoverinfo="skip"),
@@ -51,12 +51,12 @@ def boundaries_figure(twin: Twin, colours: dict[str, str], true_alpha: float = n
     if not np.isnan(true_alpha):
         traces.append(boundary(true_alpha, CONTRAST, "True angle", dash="dot"))
 
-    x, y = _on_circle(np.array(twin.alpha / 2), 0.78 * reach)
-    labels = [_label(float(x), float(y), f"α ≈ {degrees(twin.alpha)}", ACCENT)]
+    angle = _label(0, 0.8 * reach, f"α ≈ {degrees(twin.alpha)}", ACCENT)
+    labels = [angle | {"xanchor": "left", "yanchor": "bottom", "xshift": 4}]
     for side, (name, colour) in zip((-1, 1), colours.items(), strict=True):
         # Each name sits on the side of its class that the fitted boundary leaves free.
         place = {"yanchor": "bottom" if side > 0 else "top", "xanchor": "center"}
-        labels.append(_label(side * half, side * 2, plain(name), colour) | place)
+        labels.append(_label(side * half, side * 2, plain(name[:32]), colour) | place)
     axis = {"range": [-reach, reach], "showgrid": False}
     return new_figure(
         traces,
@@ -94,7 +94,7 @@ def angle_path_figure(
 def error_path_figure(path: TwinPath, observed: Observed, fdr: float) -> go.Figure:
     """The twin's error, its floor and its ceiling beside the observed error, at every level."""
     levels = np.array(list(path.twins))
-    twins = [path.at(level) for level in path.twins]
+    twins = [path.at(level, observed.size) for level in path.twins]
     results = [observed.results[level] for level in path.twins]
     errors = np.array([result.balanced_error for result in results])
     intervals = np.array([result.interval for result in results])
@@ -115,6 +115,7 @@ def learning_figure(curve: LearningCurve, observed: float, target: float) -> go.
         "x": curve.samples[curve.sizes == 1],
         "y": [observed],
         "mode": "markers",
+        "cliponaxis": False,
         "name": "Observed now",
         "marker": {"color": CONTRAST, "size": 10},
     }

@@ -15,6 +15,8 @@ from gclass.analysis.angle import (
     percent_range,
     true_angles,
 )
+from gclass.analysis.error import level_path
+from gclass.analysis.training import Pair, Study
 from gclass.evaluate.twin import LEARNING_SIZES, Twin, TwinPath
 from gclass.figures.angle import (
     angle_path_figure,
@@ -26,7 +28,9 @@ from gclass.figures.style import class_colours
 from gclass.ui.cache import cached
 from gclass.ui.failures import explained
 from gclass.ui.state import Workspace
-from gclass.ui.widgets import chart, headline, percent, plain, show_code, table
+from gclass.ui.widgets import chart, headline, percent, plain, table
+
+_VIEWS = ("Angle", "Error and bounds", "How many more spectra would I need?")
 
 _METHOD = r"""
 The twin is two Gaussians fitted to these classes, with the luck taken out of their mean
@@ -60,101 +64,111 @@ def twin_of(space: Workspace) -> Twin:
 
 def angle_panel(space: Workspace) -> None:
     """The linear rule's angle, the twin's error and bounds, and its learning curve."""
-    first, second = map(plain, space.pair)
-    st.subheader("How far is the linear rule from the best boundary?", anchor=False)
-    st.caption(
-        f"{first} against {second}, for a Gaussian model of these data: their twin. "
-        "α is the angle between the linear FDR rule's boundary and the best one."
-    )
     with explained():
-        path, settings = _twin_path(space), space.settings
-        pair = (space.data, space.study.wavelet, space.pair, settings.variant)
-        observed = cached(observe_pair, *pair, label="Validating the linear rule")
-        truths = None
-        if space.truth is not None:
-            truths = true_angles(space.study, space.pair, space.truth, settings.variant)
-        _summary(path.at(settings.fdr), observed, truths, settings.fdr)
-
-        titles = ["Angle", "Error and bounds", "How many more spectra would I need?"]
-        angle, error, growth = st.tabs(titles, key="twin_view", on_change="rerun")
-        if angle.open:
-            with angle:
-                _angle_view(space, path, observed, truths)
-        if error.open:
-            with error:
-                _error_view(path, observed, settings.fdr)
-        if growth.open:
-            with growth:
-                _growth_view(space, observed)
+        study, fdr, variant = space.study, space.settings.fdr, space.settings.variant
+        path = _twin_path(space)
+        observed = cached(_observe, study, space.pair, variant)
+        truth = space.truth
+        truths = true_angles(study, space.pair, truth, variant) if truth else None
+        view = st.segmented_control(
+            "View",
+            _VIEWS,
+            default=_VIEWS[0],
+            required=True,
+            key="twin_view",
+            bind="query-params",
+            label_visibility="collapsed",
+        )
+        compared = path.at(fdr, observed.size)
+        if not compared.agrees_with(observed.results[fdr].interval):
+            st.warning(fit_statement(compared, observed.results[fdr]), icon=":material/warning:")
+        if view == _VIEWS[0]:
+            _angle_view(space, path, observed, truths)
+        elif view == _VIEWS[1]:
+            _error_view(space, path, observed)
+        else:
+            _growth_view(space, observed)
         with st.expander("How the twin works"):
             st.markdown(_METHOD)
-        show_code(space.code(_CODE))
+            st.code(space.code(_CODE), language="python")
 
 
-def _twin_path(space: Workspace, sizes: tuple[float, ...] = (1.0,)) -> TwinPath:
-    pair = (space.data, space.study.wavelet, space.pair, space.settings.variant)
-    return cached(pair_twin, *pair, sizes, label="Simulating the Gaussian twin")
+def _twin_path(space: Workspace, sizes: tuple[float, ...] | None = None) -> TwinPath:
+    choices = (space.study, space.pair, space.settings.variant, sizes)
+    return cached(pair_twin, *choices, label="Simulating the Gaussian twin")
 
 
-def _summary(twin: Twin, observed: Observed, truths: dict[float, float] | None, fdr: float) -> None:
-    result, estimate = observed.results[fdr], observed.estimate
-    spread = "nothing selected" if np.isnan(twin.alpha) else degree_range(twin.alpha_range)
-    figures = [("Twin's angle α", degrees(twin.alpha), spread)]
-    if estimate.identifiable:
-        figures.append(("Direct estimate", degrees(observed.alpha(fdr)), f"r = {estimate.r:.1f}"))
-    if truths is not None:
-        figures.append(("True α", degrees(truths[fdr]), "known by simulation"))
-    headline(
-        *figures,
-        ("Twin's Bayes error", percent(twin.bayes_error), percent_range(twin.bayes_range)),
-        ("Twin's error", percent(twin.error), percent_range(twin.error_range)),
-        ("Observed, linear rule", percent(result.balanced_error), percent_range(result.interval)),
-    )
-    notes = []
-    if twin.agrees_with(result.interval):
-        notes.append(fit_statement(twin, result))
-    else:
-        st.warning(fit_statement(twin, result), icon=":material/warning:")
-    if twin.empty_share:
-        notes.append(
-            f"{twin.empty_share:.1%} of the twin's training sets select nothing: they have no "
-            "angle, and count as 50% error."
-        )
-    if estimate.identifiable:
-        notes.append(f"The direct estimate comes from held-out scores, {estimate.note}.")
-    else:
-        notes.append(f"Without the model, α is not identifiable: {estimate.note}.")
-    st.caption(" ".join(notes))
+def _observe(study: Study, pair: Pair, variant: str) -> Observed:
+    linear_path = cached(level_path, study, False, variant, label="Validating the linear rule")
+    return observe_pair(study, pair, linear_path)
 
 
 def _angle_view(
     space: Workspace, path: TwinPath, observed: Observed, truths: dict[float, float] | None
 ) -> None:
     fdr, colours = space.settings.fdr, class_colours(space.data.classes)
+    twin, estimate = path.at(fdr), observed.estimate
+    spread = "nothing selected" if np.isnan(twin.alpha) else degree_range(twin.alpha_range)
+    figures = [
+        ("Twin's angle α", degrees(twin.alpha), spread),
+        ("Twin's separation r", f"{twin.separation:.1f}", "by the best boundary"),
+        (
+            "Achieved, r cos α",
+            f"{observed.achieved[fdr]:.1f}".replace("nan", "–"),
+            "held-out scores",
+        ),
+    ]
+    if estimate.identifiable:
+        note = f"The direct estimate of α needs no twin, {estimate.note}."
+        figures.append(
+            ("Direct estimate of α", degrees(observed.alpha(fdr)), f"r = {estimate.r:.1f}")
+        )
+    else:
+        note = f"Without the twin, α is not identifiable: {estimate.note}."
+    if truths is not None:
+        figures.append(("True α", degrees(truths[fdr]), "known by simulation"))
+    headline(*figures)
+    st.caption(
+        f"α is the angle between the linear FDR rule's boundary and the best one. {_about(space)} "
+        f"{_empty_note(twin)}{note}"
+    )
     left, right = st.columns(2)
     with left:
-        if np.isnan(path.at(fdr).alpha):
+        if np.isnan(twin.alpha):
             st.info(
                 "Nothing is selected at this FDR level, so there is no boundary. Raise the level."
             )
         else:
             pair_colours = {name: colours[name] for name in space.pair}
             chart(
-                boundaries_figure(path.at(fdr), pair_colours, truths[fdr] if truths else np.nan),
+                boundaries_figure(twin, pair_colours, truths[fdr] if truths else np.nan),
                 "The twin's classes (one and two standard deviations), seen where their noise is "
-                "round. The fan is the range of α; at 90° the rule is no better than a coin.",
+                "round. The fan is the range of α. A wide angle costs little if the classes lie "
+                "far apart; at 90° the rule is no better than a coin.",
                 key="twin_boundaries",
             )
     with right:
         chart(
             angle_path_figure(path, observed, truths, fdr),
-            "A strict level misses signal and a lax one lets in noise; both widen α. "
-            "The upright line is your level.",
+            "A strict level misses signal and a lax one lets in noise. Both widen α, as does the "
+            "correlation that this rule ignores. The upright line is your level.",
             key="twin_angles",
         )
 
 
-def _error_view(path: TwinPath, observed: Observed, fdr: float) -> None:
+def _error_view(space: Workspace, path: TwinPath, observed: Observed) -> None:
+    fdr = space.settings.fdr
+    twin, result = path.at(fdr, observed.size), observed.results[fdr]
+    headline(
+        ("Twin's Bayes error", percent(twin.bayes_error), percent_range(twin.bayes_range)),
+        ("Twin's error", percent(twin.error), percent_range(twin.error_range)),
+        ("Observed, linear rule", percent(result.balanced_error), percent_range(result.interval)),
+    )
+    verdict = fit_statement(twin, result) if twin.agrees_with(result.interval) else ""
+    st.caption(
+        f"{_about(space)} It trains on as many samples as the folds do. "
+        f"{_empty_note(twin)}{verdict}"
+    )
     chart(
         error_path_figure(path, observed, fdr),
         "The twin's error (90% range) beside the linear rule's held-out error (approximate 95% "
@@ -163,7 +177,7 @@ def _error_view(path: TwinPath, observed: Observed, fdr: float) -> None:
         key="twin_errors",
     )
     st.caption("The tightest bounds at your level, averaged over the twin's training sets:")
-    frame = bounds_table(path.at(fdr))
+    frame = bounds_table(twin)
     numbers = st.column_config.NumberColumn(format="%.2f")
     table(frame, "twin_bounds", column_config=dict.fromkeys(frame.columns[1:4], numbers))
 
@@ -171,16 +185,33 @@ def _error_view(path: TwinPath, observed: Observed, fdr: float) -> None:
 def _growth_view(space: Workspace, observed: Observed) -> None:
     fdr = space.settings.fdr
     curve = _twin_path(space, LEARNING_SIZES).learning_curve(fdr)
-    halfway = (twin_of(space).error + curve.errors[-1]) / 2
+    now = twin_of(space).error
+    worthwhile = min((now + curve.errors[-1]) / 2, 0.9 * now)
     control, figure = st.columns([1, 3])
     with control:
-        suggested = float(np.clip(round(100 * halfway, 1), 0.1, 50))
-        target = st.number_input("Target error (%)", 0.1, 50.0, suggested, 0.5, "%.1f") / 100
+        suggested = float(np.clip(round(100 * worthwhile, 1), 0.1, 50))
+        # A typed target outlives changes of the level, but not of the data or the pair.
+        key = f"twin_target_{space.data.digest}_{space.pair_codes}"
+        target = st.number_input("Target error (%)", 0.1, 50.0, suggested, 0.5, "%.1f", key) / 100
         st.markdown(growth_statement(curve, target))
     with figure:
         chart(
             learning_figure(curve, observed.results[fdr].balanced_error, target),
-            "The twin's error if samples like these were added; replicates of a sample count "
+            f"{_about(space)} This is its error if samples like these were added; replicates count "
             "once. The linear rule ignores correlation, so it can level off above the Bayes error.",
             key="twin_learning",
         )
+
+
+def _about(space: Workspace) -> str:
+    first, second = map(plain, space.pair)
+    return f"The twin is a Gaussian model of these data, {first} against {second}."
+
+
+def _empty_note(twin: Twin) -> str:
+    if not twin.empty_share:
+        return ""
+    return (
+        f"{twin.empty_share:.1%} of its training sets select nothing: they have no angle, and "
+        "count as 50% error. "
+    )

@@ -71,13 +71,15 @@ def twin_path(
             f"A training size must be a finite multiple of the real one that leaves two samples "
             f"per class, so at least {2 / pair.samples.min():.2g}; got {multiples.tolist()}."
         )
+    steps = len(usable) + 2
+    progress(1 / steps)
     draws = int(np.clip(_VALUES_DRAWN // len(pair.difference), _FEWEST_DRAWS, _MOST_DRAWS))
     worlds = draw_worlds(pair, draws, rng)
 
     twins: dict[float, dict[float, Twin]] = {level: {} for level in ascending.tolist()}
     training_seed = rng.integers(2**63)
-    for done, size in enumerate(usable.tolist(), start=1):
-        progress(done / (len(usable) + 1))
+    for done, size in enumerate(usable.tolist(), start=2):
+        progress(done / steps)
         # The same random numbers at every size make the learning curve smooth.
         rules = train_rules(
             pair, worlds, size, ascending, variant, np.random.default_rng(training_seed)

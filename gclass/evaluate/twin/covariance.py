@@ -36,7 +36,7 @@ class Factors:
 
 
 def fit_factors(rows: Floats) -> Factors:
-    """The factors of independent rows with mean zero, given in random order.
+    """The factors of independent standardised rows with mean zero, given in random order.
 
     Principal axes flatter the rows that they came from: the remainder looks several times
     smaller than it is, and noise in the class difference would pass for signal. So every
@@ -54,7 +54,7 @@ def fit_factors(rows: Floats) -> Factors:
         score = rows[left_out] @ found.T
         scores.append(np.pad(score, [(0, 0), (0, rank - len(found))]))
         remainders.append(rows[left_out] - score @ found)
-    floor = _ROUNDING * spectrum[0]
+    floor = _ROUNDING * np.max(spectrum, initial=1)
     remainder = np.maximum(np.mean(np.square(remainders), axis=(0, 1)), floor)
     return Factors(
         root=np.sqrt(spectrum)[:, None] * axes,
@@ -80,7 +80,7 @@ def principal_axes(rows: Floats, most: int | None = None) -> tuple[Floats, Float
 
 def smallest_root(root: Floats) -> Floats:
     """A matrix with the same cross-product and no more rows than columns."""
-    return root if len(root) <= root.shape[1] else np.linalg.qr(root, mode="r")
+    return root if len(root) <= root.shape[1] else np.asarray(np.linalg.qr(root, mode="r"))
 
 
 def _factor_count(spectrum: Floats, count: int, features: int) -> int:

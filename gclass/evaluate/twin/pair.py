@@ -10,7 +10,7 @@ from gclass.errors import InputError
 from gclass.evaluate.folds import check_classes
 from gclass.evaluate.path import checked_features
 from gclass.evaluate.twin.covariance import smallest_root
-from gclass.rules import class_moments, replicate_weights
+from gclass.rules import class_moments
 from gclass.rules.gaps import fill_gaps, typical_values
 from gclass.rules.moments import sample_codes
 from gclass.types import Floats, Ints
@@ -18,7 +18,7 @@ from gclass.types import Floats, Ints
 FEWEST_SAMPLES = 3
 # Eigendecompositions take cubic time in the smaller of rows and features.
 _LARGEST_DECOMPOSITION = 1500
-_MOST_ROWS = 6000
+_MOST_ROWS = 4000
 _MOST_ROWS_PER_CLASS = 1000
 
 
@@ -30,6 +30,7 @@ class Pair:
     ----------
     samples : (2,) samples per class.
     difference : (p,) observed difference of the class means.
+    reweighting : (p,) how that changes when curves, not samples, weigh equally.
     variances : (2, p) class variances.
     between : (m, p) shuffled independent rows with the covariance of a sample's mean curve.
     within_root : (rank, p) root of the covariance of replicates about their sample's mean.
@@ -38,6 +39,7 @@ class Pair:
 
     samples: Ints
     difference: Floats
+    reweighting: Floats
     variances: Floats
     between: Floats
     within_root: Floats
@@ -82,17 +84,21 @@ def summarise_pair(
     cell = np.unique(sample_codes(groups, len(codes)) * 2 + codes, return_inverse=True)[1]
     most = _MOST_ROWS if len(varying) <= _LARGEST_DECOMPOSITION else _LARGEST_DECOMPOSITION
     between, within_root = _split_residuals(features, codes, cell, most, rng)
-    weights = replicate_weights(codes, groups)
+    # The rule learns from samples, but its error counts curves, so here each curve weighs one.
+    curves = moments if groups is None else class_moments(features, codes)
     class_roots = []
     for code in (0, 1):
         rows = rng.permutation(np.flatnonzero(codes == code))[:_MOST_ROWS_PER_CLASS]
-        root = (features[np.ix_(rows, varying)] - mean[code]) * np.sqrt(weights[rows, None])
+        root = features[np.ix_(rows, varying)] - curves.mean[code, varying]
         # Rescaled to the variances of all the class's rows, also when only some were taken.
+        unbiasing = (1 - 1 / curves.count[code]) / (1 - 1 / samples[code])
+        wanted = np.sqrt(curves.variance[code, varying] * unbiasing / pooled)
         lengths = np.maximum(np.linalg.norm(root, axis=0), np.finfo(float).tiny)
-        class_roots.append(smallest_root(root / lengths * np.sqrt(variance[code] / pooled)))
+        class_roots.append(smallest_root(root / lengths * wanted))
     return Pair(
         samples=samples,
         difference=(mean[1] - mean[0]) / deviation,
+        reweighting=np.diff(curves.mean - moments.mean, axis=0)[0, varying] / deviation,
         variances=variance / pooled,
         between=between[:, varying] / deviation,
         within_root=smallest_root(within_root[:, varying] / deviation),

@@ -36,7 +36,8 @@ def train_rules(
     scores = ((weights @ root.T).reshape(len(levels), draws, -1) for root in pair.class_roots)
     deviations = np.array([np.linalg.norm(part.cumsum(axis=0), axis=-1) for part in scores])
     empty = rules.total().T == 0
-    gap = rules.total(rules.linear * worlds.differences[rules.pair, rules.feature]).T
+    differences = worlds.differences[rules.pair, rules.feature] + pair.reweighting[rules.feature]
+    gap = rules.total(rules.linear * differences).T
     achieved = _common_separation(gap / np.where(empty, 1, deviations * worlds.spreads[:, None]))
 
     centre_variance = np.sum(1 / pair.samples) / (4 * size) * np.mean(pair.between**2)
