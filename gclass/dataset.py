@@ -166,6 +166,18 @@ class Dataset:
         return ", ".join(parts)
 
 
+def check_labelled(labels: np.ndarray) -> None:
+    """Refuse to learn from curves without a label, which would otherwise form a class."""
+    missing = labels != labels
+    if labels.dtype.kind in "OU":
+        missing |= np.isin(labels.astype(object), np.array([None, UNLABELLED]))
+    if missing.any():
+        raise InputError(
+            f"{missing.sum():,} of the curves have no label. Label them, or leave them out "
+            "with data.take(data.has_label)."
+        )
+
+
 def counted(number: int, singular: str, plural: str) -> str:
     """A number with its noun: "1 class", "1,278 curves"."""
     return f"{number:,} {singular if number == 1 else plural}"

@@ -23,7 +23,7 @@ addEventListener('pointerup', () => Object.assign(
 new MutationObserver(changes => {
     const main = document.querySelector('[data-testid="stMain"]');
     if (!changes.some(change => main?.contains(change.target))) return;
-    watch.progress ||= !!document.querySelector('[data-testid="stProgress"], [data-testid="stSpinner"]');
+    watch.progress ||= !!main.querySelector('[data-testid=stProgress], [data-testid=stSpinner]');
     requestAnimationFrame(() => watch.paint = performance.now());
 }).observe(document, {subtree: true, childList: true, characterData: true,
                       attributeFilter: ['d', 'href', 'transform']});

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from gclass.dataset import check_labelled
 from gclass.errors import EmptySelectionWarning, InputError, check_option
 from gclass.rules import VARIANTS, PairRules, class_moments, fit_rules, vote
 from gclass.rules.gaps import fill_gaps, typical_values
@@ -45,6 +46,9 @@ class FDRClassifier(ClassifierMixin, BaseEstimator):
     separated_ : (pairs,) false where nothing was selected; such classes share their probability.
     """
 
+    # With scikit-learn's metadata routing on, searches and pipelines pass the groups unasked.
+    __metadata_request__fit: ClassVar = {"groups": True}
+
     def __init__(
         self,
         fdr: float = 0.01,
@@ -62,6 +66,7 @@ class FDRClassifier(ClassifierMixin, BaseEstimator):
         levels = check_levels([self.fdr])
         check_option("variant", self.variant, VARIANTS)
         curves, labels = validate_data(self, X, y, **self._requirements())
+        check_labelled(labels)
         check_classification_targets(labels)
         check_consistent_length(labels, groups)
         self.classes_, codes = np.unique(labels, return_inverse=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gclass.dataset import counted
+from gclass.dataset import check_labelled, counted
 from gclass.errors import InputError, LimitError, SettingError
 from gclass.rules.moments import sample_codes
 from gclass.types import Ints
@@ -18,8 +18,7 @@ def check_classes(y: ArrayLike, groups: ArrayLike | None = None) -> tuple[np.nda
     labels = np.asarray(y)
     if labels.ndim != 1 or (groups is not None and np.shape(groups) != labels.shape):
         raise InputError("Labels and groups need exactly one entry per curve.")
-    if np.any(labels != labels) or (labels.dtype == object and None in labels):
-        raise InputError("Some curves have no label. Label them, or leave them out.")
+    check_labelled(labels)
     classes, codes = np.unique(labels, return_inverse=True)
     if len(classes) < 2:
         raise InputError(

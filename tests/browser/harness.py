@@ -14,7 +14,7 @@ from gclass.ui.failures import INTERNAL_ERROR
 
 CHROMIUM = os.environ.get("GCLASS_CHROMIUM") or shutil.which("chromium")
 SCREEN = {"width": 1366, "height": 768}
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -57,7 +57,7 @@ def test_settings_outlive_a_lesson_and_a_reload(visit):
     settle(page)
     figures = page.get_by_test_id("stMetricValue").all_inner_texts()
     page.get_by_test_id("stTopNavSection").click()
-    page.get_by_role("link", name="Quadratic rules").click()
+    page.get_by_text("Quadratic rules").click()
     settle(page)
     go_to(page, "Error")
     assert page.get_by_test_id("stMetricValue").all_inner_texts() == figures

@@ -145,6 +145,8 @@ def test_folds_are_stratified_grouped_and_blind_to_names(seed):
         ([0, 0, 0, 0, 0, 1], None, 10, "Only one sample"),
         ([0, 0, 0, 1, 1, 1], [0, 1, 2, 3, 3, 3], 10, "Only one sample"),
         ([0, 0, 0, 1, 1, np.nan], None, 10, "no label"),
+        (["a", "a", "b", "b", "", ""], None, 10, "no label"),
+        (["a", "a", "b", "b", "b", None], None, 10, "no label"),
         ([0, 0, 0, 1, 1, 1], [0, 0, 1, 2, 3, 4], [0, 1, 0, 1, 0, 1], "split a sample"),
         ([0, 0, 0, 1, 1, 1], None, [0, 0, 0, 1, 1, 1], "whole class"),
         ([0, 0, 1, 1], None, 10, "6 curves but 4 labels"),
