@@ -100,7 +100,7 @@ class Selection:
         levels = np.array([settings.fdr])
         rules = fit_rules(self.study.moments, lines, levels, settings.quadratic, settings.variant)
         basis = self.study.basis
-        return basis.to_curve(np.bincount(rules.feature, rules.linear, basis.size))
+        return basis.to_curve(np.bincount(rules.feature, rules.linear, basis.size).astype(float))
 
     def table(self) -> pd.DataFrame:
         """The selected features, strongest first."""

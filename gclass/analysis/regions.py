@@ -101,7 +101,7 @@ def feature_regions(
         f"The plane is two features. Its regions are those of a {_shape(quadratic)} Gaussian rule "
         "fitted to these two alone: all other features are left out."
     )
-    points = study.features[np.ix_(rows, features)]
+    points = study.features[np.ix_(rows, np.array(features))]
     return _fitted_regions(study, pair, validation, points, titles, about, quadratic)
 
 

@@ -65,7 +65,7 @@ def command(source: tuple[str, ...], as_json: bool, **options: Any) -> None:
         elif not options["choose_fdr"]:
             held_out = error.validate(study, settings, progress)
 
-    result = {"data": study.data.summary(), "rule": settings.rule, "method": method}
+    result: dict[str, Any] = {"data": study.data.summary(), "rule": settings.rule, "method": method}
     result |= {"fdr": None if settings.rule == "adaptive" else settings.fdr, **_figures(held_out)}
     result["notes"] = [*study.data.notes, *error.caveats(held_out)]
     tables = [error.confusion_table(held_out), error.pair_table(held_out)]

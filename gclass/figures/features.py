@@ -23,7 +23,7 @@ from gclass.figures.style import (
 )
 
 MOST_MARKERS = 400
-_STYLES = (
+_STYLES: tuple[dict[str, Any], ...] = (
     {"color": ACCENT, "symbol": "circle", "opacity": 0.85},
     {"color": CONTRAST, "symbol": "diamond-open", "line": {"width": 1.5}},
 )

@@ -99,7 +99,7 @@ def shaded(x: Floats, low: Floats, high: Floats, colour: str, **options: Any) ->
     } | options
 
 
-def line(x: Floats, y: Floats, colour: str, name: str, **options: Any) -> dict[str, Any]:
+def line(x: np.ndarray, y: np.ndarray, colour: str, name: str, **options: Any) -> dict[str, Any]:
     """A line trace. `name` must already be `plain`; `dash` and `width` style the line."""
     style = {"color": colour, "width": options.pop("width", 2), "dash": options.pop("dash", None)}
     return (

@@ -69,7 +69,7 @@ class PairRules:
         return self.pair * self.levels + self.level
 
     @cached_property
-    def _polynomial(self) -> tuple[Ints, Floats, sparse.coo_array, sparse.coo_array, Floats]:
+    def _polynomial(self) -> tuple[Ints, Floats, sparse.coo_array, sparse.coo_array, np.ndarray]:
         """The terms multiplied out about one centre per feature, so scoring is two products."""
         uses = np.bincount(self.feature)
         used = np.flatnonzero(uses)
