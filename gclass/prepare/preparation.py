@@ -1,6 +1,7 @@
 """Which steps are applied, kept with the settings so that a new case gets the same ones."""
 
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 
@@ -44,11 +45,17 @@ class Preparation:
         check_option("baseline", self.baseline, BASELINES)
         check_option("normalise", self.normalise, NORMALISATIONS)
         check_option("derivative", self.derivative, DERIVATIVES)
-        if not np.isfinite([self.phase0, self.phase1, *(self.crop or ())]).all():
-            raise SettingError("crop, phase0 and phase1 must be finite numbers.")
+        check_option("despike", self.despike, (False, True))
+        check_option("magnitude", self.magnitude, (False, True))
+        if self.crop is not None and (
+            not isinstance(self.crop, tuple | list) or len(self.crop) != 2
+        ):
+            raise SettingError(f"crop must be two axis values; got {self.crop!r}.")
+        for number in (self.phase0, self.phase1, *(self.crop or ())):
+            if not isinstance(number, Real) or not abs(number) < 1e300:
+                raise SettingError(f"crop, phase0 and phase1 take finite numbers; got {number!r}.")
+        object.__setattr__(self, "derivative", int(self.derivative))
         if self.crop is not None:
-            if len(self.crop) != 2:
-                raise SettingError(f"crop must be two axis values; got {self.crop!r}.")
             # JSON gives a list, and ppm ranges are often written high to low.
             object.__setattr__(self, "crop", tuple(sorted(map(float, self.crop))))
 

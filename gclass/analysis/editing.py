@@ -1,0 +1,40 @@
+"""A user's changes to the classes and curves that were read."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gclass.dataset import UNLABELLED, Dataset, counted
+from gclass.errors import InputError
+
+
+@dataclass(frozen=True)
+class Edits:
+    """Classes to rename, merge or drop, and curves to exclude.
+
+    Attributes
+    ----------
+    renamed : pairs of a class as read and its new name. Classes given one name merge.
+    dropped : classes, as read, whose curves are left out.
+    excluded : IDs of curves that are left out.
+    """
+
+    renamed: tuple[tuple[str, str], ...] = ()
+    dropped: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+
+    def apply(self, data: Dataset) -> Dataset:
+        """The edited data, with a note on each change."""
+        notes = [f"Renamed class {old!r} to {new!r}." for old, new in self.renamed]
+        notes += [f"Dropped class {name!r}." for name in self.dropped]
+        kept = ~np.isin(data.ids, self.excluded)
+        if not kept.all():
+            notes.append(f"Excluded {counted(int((~kept).sum()), 'curve', 'curves')}.")
+        if data.labels is not None:
+            kept &= ~np.isin(data.labels, self.dropped)
+            names = dict(self.renamed) | {UNLABELLED: UNLABELLED}
+            labels = np.array([names.get(label, label) for label in data.labels.tolist()])
+            data = replace(data, labels=labels)
+        if not kept.any():
+            raise InputError("Every curve is dropped or excluded. Keep some on the Data page.")
+        return replace(data if kept.all() else data.take(kept), notes=(*data.notes, *notes))

@@ -1,0 +1,174 @@
+"""MATLAB and NumPy files: which variable holds the curves, and what the others are."""
+
+import io
+import math
+import re
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from gclass.errors import InputError
+from gclass.io import limits
+from gclass.io import vocabulary as words
+from gclass.io.axes import is_ordered
+from gclass.io.files import Upload
+from gclass.io.grid import Grid
+from gclass.io.options import Question, ReadOptions
+from gclass.io.part import Part, make_part
+from gclass.io.tables import read_table
+from gclass.io.vocabulary import is_named
+from gclass.io.wording import damage_reported, listed
+from gclass.types import Strings
+
+SUFFIXES = (".mat", ".npy", ".npz")
+_CURVES = re.compile(r"x|data|spectra|curves|values")
+
+Variables = dict[str, np.ndarray]
+
+
+def read_arrays(file: Upload, options: ReadOptions) -> list[Part]:
+    """The curves of a .mat, .npy or .npz file. Nothing is ever unpickled."""
+    with damage_reported(file.name, "a MATLAB or NumPy file"):
+        variables = _matlab(file) if file.suffix == ".mat" else _numpy(file)
+    variables = {name: np.squeeze(array) for name, array in variables.items() if array.size}
+    chosen = _curve_variable(file.name, variables, options.table)
+    matrix = variables.pop(chosen)
+    vectors = {name: np.atleast_1d(array) for name, array in variables.items() if array.ndim <= 1}
+    fitting = {n: v for n, v in vectors.items() if len(v) in matrix.shape or matrix.ndim == 1}
+    matrix = np.atleast_2d(matrix)
+    if not fitting and len(matrix) > 1:
+        return read_table(_as_grid(file.name, matrix), options)
+    axes = {name: v for name, v in fitting.items() if _may_be_axis(name, v)}
+    if _is_turned(file.name, matrix, fitting, axes, options.layout):
+        matrix = matrix.T
+    curves, points = matrix.shape
+    axes = {name: v for name, v in axes.items() if len(v) == points}
+    axis = min(axes, key=lambda name: not is_named(name, words.AXIS), default=None)
+    texts = [n for n, v in fitting.items() if len(v) == points != curves and v.dtype.kind in "US"]
+    columns = {n: _cells(v) for n, v in fitting.items() if len(v) == curves and n != axis}
+    stated = vectors.get("unit", vectors.get("units", [axis or ""]))
+    part = make_part(
+        file.name,
+        matrix,
+        options,
+        axis=None if axis is None else axes[axis].astype(float),
+        unit=words.unit_in(str(stated[0])),
+        features=_cells(fitting[texts[0]]).tolist() if texts and axis is None else None,
+        columns=columns,
+    )
+    on_axis = f", on the axis {axis!r}" if axis else ""
+    return [replace(part, layout="rows").noted(f"The values are {chosen!r}{on_axis}.", first=True)]
+
+
+def _numpy(file: Upload) -> Variables:
+    if not file.content.startswith(b"PK"):
+        return {"array": _npy(file.name, io.BytesIO(file.content))}
+    archive = zipfile.ZipFile(io.BytesIO(file.content))
+    members = archive.infolist()
+    limits.check_unpacked(file.name, sum(member.file_size for member in members), len(members))
+    return {m.filename.removesuffix(".npy"): _npy(file.name, archive.open(m)) for m in members}
+
+
+def _npy(name: str, stream: Any) -> np.ndarray:
+    old = npy.read_magic(stream) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
+    limits.check_values(name, math.prod(shape))
+    limits.check_unpacked(name, math.prod(shape) * dtype.itemsize)
+    if dtype.hasobject:
+        raise InputError(
+            f"{name} holds pickled Python objects, which could run code and are never loaded. "
+            "Save numbers and text only: labels.astype(str)."
+        )
+    stream.seek(0)
+    return npy.read_array(stream, allow_pickle=False)
+
+
+def _matlab(file: Upload) -> Variables:
+    from scipy.io import loadmat, whosmat
+
+    if file.content.startswith(b"MATLAB 7.3"):
+        raise InputError(f"{file.name} is in MATLAB's 7.3 format. Save it with save(..., '-v7').")
+    shapes = whosmat(io.BytesIO(file.content))
+    limits.check_values(file.name, sum(math.prod(shape) for _, shape, _ in shapes))
+    return _flattened(loadmat(io.BytesIO(file.content), simplify_cells=True))
+
+
+def _flattened(variables: dict[str, Any], within: str = "") -> Variables:
+    """Arrays by name; a struct's fields keep their own names unless these clash."""
+    flat: Variables = {}
+    for name, value in variables.items():
+        if isinstance(value, dict):
+            for field, array in _flattened(value).items():
+                flat[f"{name}.{field}" if field in flat or field in variables else field] = array
+        elif not name.startswith("__"):
+            array = np.asarray(value)
+            if array.dtype != object:
+                flat[name] = array
+            elif all(np.size(cell) <= 1 and not isinstance(cell, dict) for cell in array.flat):
+                flat[name] = np.array([str(cell) if np.size(cell) else "" for cell in array.flat])
+    return flat
+
+
+def _curve_variable(name: str, variables: Variables, asked: str | None) -> str:
+    numeric = {key: array for key, array in variables.items() if array.dtype.kind in "fiuc"}
+    found = [key for key, array in numeric.items() if array.ndim == 2]
+    if not found:
+        vectors = [key for key, array in numeric.items() if array.ndim == 1]
+        found = [key for key in vectors if not _may_be_axis(key, numeric[key])] or vectors[-1:]
+    if asked in numeric and numeric[asked].ndim in (1, 2):
+        return str(asked)
+    if not found or asked is not None:
+        shapes = listed(f"{key} {array.shape}" for key, array in variables.items()) or "nothing"
+        raise InputError(
+            f"{name} has no numeric matrix{f' named {asked!r}' if asked else ''}; it holds "
+            f"{shapes}. Save the curves as one matrix with a row for each."
+        )
+    usual = [key for key in found if is_named(key, _CURVES)]
+    if len(found) > 1 and len(usual) != 1:
+        raise Question(f"{name} holds several matrices.", "table", found)
+    return (usual or found)[0]
+
+
+def _may_be_axis(name: str, vector: np.ndarray) -> bool:
+    if vector.dtype.kind not in "fiu" or words.names_a_role(name):
+        return False
+    return is_ordered(vector.astype(float))
+
+
+def _is_turned(
+    name: str, matrix: np.ndarray, vectors: Variables, axes: Variables, layout: str | None
+) -> bool:
+    """Whether each column is a curve, as the lengths of the axis and the labels show."""
+    if layout or len(matrix) in (1, matrix.shape[1]):
+        return layout == "columns" and len(matrix) > 1
+    labels = [v for key, v in vectors.items() if key not in axes and words.names_a_role(key)]
+    repeating = [v for key, v in vectors.items() if key not in axes and len(set(v)) < len(v)]
+    for points in (
+        {matrix.size // len(vector) for vector in labels},
+        {len(vector) for vector in axes.values()},
+        {matrix.size // len(vector) for vector in repeating},
+    ):
+        if len(points) == 1:
+            return points == {len(matrix)}
+    doubt = f"{name}: either the rows or the columns of the {matrix.shape} matrix could be curves."
+    raise Question(doubt, "layout", ("rows", "columns"))
+
+
+def _cells(vector: np.ndarray) -> Strings:
+    if vector.dtype.kind == "f":
+        return np.array(["" if math.isnan(value) else f"{value:.15g}" for value in vector.tolist()])
+    text = np.strings.decode(vector, "utf-8", "replace") if vector.dtype.kind == "S" else vector
+    return np.strings.strip(text.astype(str))
+
+
+def _as_grid(name: str, matrix: np.ndarray) -> Grid:
+    """A bare matrix is a table without a header: it may hold its axis or its labels."""
+    rows, width = matrix.shape
+    numbers = matrix.astype(complex if matrix.dtype.kind == "c" else float, copy=False)
+    # Every cell counts as written, so that NaN is a gap and not the end of the table.
+    codes = -np.isnan(numbers).astype(np.int32)
+    spellings = np.array(["", "NaN"], dtype=object)
+    return Grid(name, numbers, codes, spellings, np.arange(1, rows + 1), np.full(rows, width))

@@ -1,0 +1,135 @@
+"""The axis that a row or column of names spells, such as x.17, X1801.3 or 3.02 ppm."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gclass.io import vocabulary
+from gclass.types import Floats, Ints
+
+_NAME = re.compile(
+    r"(?P<prefix>\D*?)(?P<number>(?:(?<![^\W_])[-−])?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?)"
+    r"(?P<suffix>\D*(?:(?<=cm)\W{0,2}1\W?)?|\W?\(?1/cm\)?)"
+)
+_UNDERSCORE_DECIMAL = re.compile(r"^([xX]_?\d+)_(\d+)$")
+_BIN = re.compile(r"^(\d+\.\d+) ?(?:-|–|\.\.) ?(\d+\.\d+)")
+_CURVE_PREFIX = re.compile(
+    r"|x|v|w|p|pt|t|att|col|column|band|ch|nir|mir|ir|abs|spc|spec|spectra|val|value|timestep"
+)
+_SAMPLE_PREFIX = re.compile(r"s|gsm|rep|qc|ctrl|control")
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Which names belong to the axis, their values, and the text around the numbers."""
+
+    members: Ints
+    values: Floats
+    prefix: str = ""
+    suffix: str = ""
+
+    @property
+    def unit(self) -> str:
+        return vocabulary.unit_in(self.suffix) or vocabulary.unit_in(self.prefix.strip("sS_ "))
+
+    @property
+    def is_ordered(self) -> bool:
+        return is_ordered(self.values)
+
+    @property
+    def is_counting(self) -> bool:
+        """0, 1, 2, ... or 1, 2, 3, ..., which numbers anything."""
+        return self.values[0] in (0, 1) and bool((np.diff(self.values) == 1).all())
+
+    @property
+    def is_worded_as_axis(self) -> bool:
+        """Whether the text around the numbers is what curves have, unlike gene17 or S01."""
+        known = vocabulary.is_named(self.prefix, _CURVE_PREFIX, vocabulary.AXIS)
+        return bool(self.unit) or (known and not self.suffix.strip(" ._)]"))
+
+    @property
+    def names_samples(self) -> bool:
+        kinds = (_SAMPLE_PREFIX, vocabulary.SAMPLE, vocabulary.GROUP, vocabulary.ID)
+        return not self.unit and vocabulary.is_named(self.prefix, *kinds)
+
+    @property
+    def strength(self) -> int:
+        """How surely these are axis values, and not the numbers of samples: 0 to 3."""
+        steps = np.diff(self.values)
+        if not self.is_worded_as_axis or not (self.is_ordered or self.unit):
+            return 0
+        if self.unit or (self.values % 1 != 0).any():
+            return 3
+        if self.is_counting or np.ptp(steps) > 1:
+            return 1
+        return 3 if abs(steps[0]) > 1 and len(steps) > 1 else 2
+
+
+def is_ordered(values: Floats) -> bool:
+    """Whether the values rise or fall throughout, but for a few repeats or a detector's seam."""
+    steps = np.diff(values)
+    return len(steps) > 0 and max((steps > 0).mean(), (steps < 0).mean()) >= 0.95
+
+
+def is_even(values: Floats) -> bool:
+    steps = np.diff(values)
+    return len(steps) > 1 and bool(np.ptp(steps) < 0.02 * np.abs(steps).min())
+
+
+def find_axis(names: Sequence[str]) -> Axis | None:
+    """The largest family of names that differ only in a number, if it has two members."""
+    families: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+    for index, name in enumerate(names):
+        if name.replace(".", "", 1).isdecimal():
+            families["", ""][index] = name
+            continue
+        name = _UNDERSCORE_DECIMAL.sub(r"\1.\2", name)
+        name = _BIN.sub(lambda ends: f"{(float(ends[1]) + float(ends[2])) / 2:.10g}", name)
+        if match := _NAME.fullmatch(name):
+            families[match["prefix"], match["suffix"]][index] = match["number"].replace("−", "-")
+    # R writes -0.5 as X.0.5 beside X0.5, whereas x.1, x.2 on their own are positive.
+    for prefix, suffix in list(families):
+        if prefix[-1:] in (".", "-") and (prefix[:-1], suffix) in families:
+            signed = {index: f"-{text}" for index, text in families.pop((prefix, suffix)).items()}
+            families[prefix[:-1], suffix].update(signed)
+    if not families:
+        return None
+    (prefix, suffix), family = max(families.items(), key=lambda item: len(item[1]))
+    members = sorted(family)
+    values = _values([family[index] for index in members])
+    if len(members) < 2 or values is None:
+        return None
+    return Axis(np.array(members), values, prefix, suffix)
+
+
+def _values(numbers: list[str]) -> Floats | None:
+    """The numbers, under the first reading of their marks that puts them in order."""
+    readings = []
+    for thousands in ("", ",", "."):
+        try:
+            values = np.array([float(n.replace(thousands, "").replace(",", ".")) for n in numbers])
+        except ValueError:
+            continue
+        grouped = re.compile(
+            rf"[^{thousands or ' '}]*|-?\d{{1,3}}([{thousands or ' '}]\d{{3}})+(\D\d+)?"
+        )
+        if np.isfinite(values).all() and all(map(grouped.fullmatch, numbers if thousands else ())):
+            steps = np.diff(values)
+            if (steps > 0).all() or (steps < 0).all():
+                return values
+            readings.append(values)
+    return readings[0] if readings else None
+
+
+def roughness(values: Floats) -> float:
+    """How much neighbouring columns differ, relative to distant ones: near 0 for curves."""
+    if values.shape[1] < 6:
+        return 1.0
+    sample = values[:: len(values) // 50 + 1, :2000].real
+    sample = np.where(np.isfinite(sample), sample, 0)
+    half = sample.shape[1] // 2
+    distant = np.abs(sample[:, half : 2 * half] - sample[:, :half]).mean()
+    return float(np.abs(np.diff(sample)).mean() / distant) if distant > 0 else 1.0

@@ -1,0 +1,179 @@
+"""The curves of many files as one set on one axis."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from gclass.dataset import Dataset
+from gclass.errors import InputError
+from gclass.io import limits
+from gclass.io.part import Part
+from gclass.io.wording import listed
+from gclass.types import Floats
+
+# Axes whose points differ by less than this share of a step are one grid, written twice.
+JITTER = 0.01
+
+
+def combine(parts: list[Part]) -> Part:
+    """All the parts of the prevailing kind; the others are named in a note."""
+    if len(parts) == 1:
+        return parts[0]
+    notes: list[str] = []
+    parts = _prevailing(parts, _kind, "they hold another kind of data", notes)
+    first = parts[0].data
+    if not first.is_curve:
+        axis, blocks, features = np.empty(0), *_shared_features(parts, notes)
+    else:
+        units = Counter(part.data.unit for part in parts if part.data.unit)
+        unit = max(units, key=units.__getitem__, default="")
+        parts = _prevailing(parts, lambda p: p.data.unit or unit, "their unit differs", notes)
+        if not parts[0].has_axis:
+            why = "their length differs, and they have no axis"
+            parts = _prevailing(parts, lambda part: len(part.data.axis), why, notes)
+        parts = _overlapping(parts, notes)
+        axis, features = _common_axis(parts, notes), None
+        limits.check_values("The source", sum(len(part.data) for part in parts) * len(axis))
+        blocks = [_on_axis(part.data, axis) for part in parts]
+    sets = [part.data for part in parts]
+    is_mr = sets[0].acquisitions is not None
+    data = Dataset(
+        np.concatenate(blocks),
+        axis,
+        next((data.unit for data in sets if data.unit), ""),
+        np.concatenate([data.ids for data in sets]),
+        feature_names=features,
+        imaginary=np.concatenate([np.asarray(data.imaginary) for data in sets]) if is_mr else None,
+        acquisitions=tuple(a for data in sets for a in data.acquisitions or ()) or None,
+        notes=(*_gathered_notes(parts), *notes),
+        simulated=any(data.simulated for data in sets),
+    )
+    # Files spell the same column in different case; the first spelling stands.
+    spelling = {name.casefold(): name for part in reversed(parts) for name in part.columns}
+    own = [{name.casefold(): cells for name, cells in part.columns.items()} for part in parts]
+    columns = {
+        spelling[key]: np.concatenate(
+            [cells.get(key, np.full(len(data), "")) for cells, data in zip(own, sets, strict=True)]
+        )
+        for key in dict.fromkeys(key for cells in own for key in cells)
+    }
+    label = next((part.label_column for part in parts if part.label_column), None)
+    return replace(parts[0], data=data, columns=columns, label_column=label)
+
+
+def _kind(part: Part) -> tuple[bool, bool, bool]:
+    return part.data.acquisitions is not None, part.data.is_curve, part.has_axis
+
+
+def _prevailing(
+    parts: list[Part], trait: Callable[[Part], Hashable], why: str, notes: list[str]
+) -> list[Part]:
+    curves: Counter[Hashable] = Counter()
+    for part in parts:
+        # A table of patients' ages has a row for each spectrum, and must not outvote them.
+        curves[trait(part)] += len(part.data) * (1 + 2 * part.data.is_curve)
+    (usual, count), *others = curves.most_common()
+    if others and others[0][1] == count:
+        rivals = [next(p.name for p in parts if trait(p) == t) for t in (usual, others[0][0])]
+        raise InputError(f"{listed(rivals)} cannot be combined: {why}. Load them separately.")
+    return _keep(parts, [trait(part) == usual for part in parts], why, notes)
+
+
+def _keep(parts: list[Part], kept: list[bool], why: str, notes: list[str]) -> list[Part]:
+    if not all(kept):
+        names = (_title(part) for part, keep in zip(parts, kept, strict=True) if not keep)
+        notes.append(f"Set aside because {why}: {listed(names, 20)}.")
+    return [part for part, keep in zip(parts, kept, strict=True) if keep]
+
+
+def _title(part: Part) -> str:
+    """The file's name, and the curve's own where a file gave several parts."""
+    own = [str(cells[0]) for cells in part.columns.values() if len(cells) == 1]
+    return " ".join([part.name, *own[:1]])
+
+
+def _overlapping(parts: list[Part], notes: list[str]) -> list[Part]:
+    """The parts less any whose range would cost the others most of theirs."""
+    lows, highs = np.array([part.data.axis[[0, -1]] for part in parts]).T
+    if len(parts) > 2:
+        low, high = np.median(lows), np.median(highs)
+        covers = np.minimum(highs, high) - np.maximum(lows, low) >= 0.5 * (high - low)
+        if covers.mean() > 0.5:
+            why = "they cover under half of the others' range"
+            parts, lows, highs = (
+                _keep(parts, covers.tolist(), why, notes),
+                lows[covers],
+                highs[covers],
+            )
+    if lows.max() >= highs.min():
+        late, early = parts[lows.argmax()], parts[highs.argmin()]
+        raise InputError(
+            f"The axes do not overlap: {_title(early)} ends at {highs.min():.6g} and {_title(late)} "
+            f"starts at {lows.max():.6g}. Load curves of one range and unit."
+        )
+    return parts
+
+
+def _same_grid(first: Floats, second: Floats) -> bool:
+    return len(first) == len(second) and bool(
+        np.abs(first - second).max() <= JITTER * np.ptp(first) / len(first)
+    )
+
+
+def _common_axis(parts: list[Part], notes: list[str]) -> Floats:
+    axes = [part.data.axis for part in parts]
+    if all(_same_grid(axes[0], axis) for axis in axes):
+        return axes[0]
+    low, high = max(axis[0] for axis in axes), min(axis[-1] for axis in axes)
+    slack = JITTER * np.ptp(axes[0]) / len(axes[0])
+    inside = [axis[(axis >= low - slack) & (axis <= high + slack)] for axis in axes]
+    points = max(2, int(np.median([len(axis) for axis in inside])))
+    aligned = all(_same_grid(inside[0], axis) for axis in inside) if len(inside[0]) > 1 else False
+    notes.append(
+        f"The axes differ, so the curves were {'cut' if aligned else 'resampled'} to their overlap, "
+        f"{low:.6g}–{high:.6g} ({points:,} points)."
+    )
+    return inside[0] if aligned else np.linspace(low, high, points)
+
+
+def _on_axis(data: Dataset, axis: Floats) -> Floats:
+    if _same_grid(axis, data.axis):
+        return data.values
+    return np.array([np.interp(axis, data.axis, curve) for curve in data.values])
+
+
+def _shared_features(parts: list[Part], notes: list[str]) -> tuple[list[Floats], tuple[str, ...]]:
+    places = [{n: c for c, n in enumerate(part.data.feature_names or ())} for part in parts]
+    counts = Counter(name for own in places for name in own)
+    shared = tuple(name for name, count in counts.items() if 2 * count > len(parts))
+    if not shared:
+        names = listed(part.name for part in parts)
+        raise InputError(f"{names} have no features in common. Load them separately.")
+    if len(shared) < len(counts):
+        rare = listed(name for name, count in counts.items() if 2 * count <= len(parts))
+        notes.append(f"Set aside features that half of the files or more lack: {rare}.")
+    if any(counts[name] < len(parts) for name in shared):
+        notes.append("Features that a file lacks will be imputed inside each fold.")
+    limits.check_values("The source", sum(len(part.data) for part in parts) * len(shared))
+    blocks = [
+        np.pad(part.data.values, ((0, 0), (0, 1)), constant_values=np.nan)[
+            :, [own.get(name, -1) for name in shared]
+        ]
+        for part, own in zip(parts, places, strict=True)
+    ]
+    return blocks, shared
+
+
+def _gathered_notes(parts: list[Part]) -> list[str]:
+    """Each note once, with the files that it is about."""
+    files: dict[str, dict[str, None]] = {}
+    for part in parts:
+        for note in part.data.notes:
+            files.setdefault(note, {})[part.name] = None
+    every = len({part.name for part in parts})
+    return [
+        note if len(names) == every else f"{listed(names, 3)}: {note}"
+        for note, names in files.items()
+    ]

@@ -1,0 +1,153 @@
+"""Paths, folders, archives and uploads, opened into named bytes."""
+
+import gzip
+import io
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from charset_normalizer import from_bytes
+
+from gclass.errors import InputError
+from gclass.io import limits
+from gclass.io.wording import damage_reported
+
+# Without the list, a table with one accented word is often given a rare code page.
+ENCODINGS = [
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
+]
+STRAY = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file held in memory. The name may include folders, which can name classes."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    def text(self) -> str:
+        match = from_bytes(self.content, cp_isolation=ENCODINGS).best()
+        if match is None:
+            raise InputError(
+                f"{self.name} is not text, nor any other form that gclass reads. Export it as "
+                "CSV (UTF-8), XLSX, JCAMP-DX, MATLAB or NumPy."
+            )
+        return str(match)
+
+
+Source = str | os.PathLike[str] | Upload
+Sources = Source | Sequence[Source]
+
+
+def open_files(source: Sources) -> list[Upload]:
+    """Every file in the source, with archives unpacked and stray system files left out."""
+    given = [source] if isinstance(source, str | os.PathLike | Upload) else list(source)
+    files: list[Upload] = []
+    size = 0
+    for item in given:
+        for file in _opened(item, alone=len(given) == 1):
+            for member in _unpacked(file, alone=len(given) == 1):
+                size += len(member.content)
+                limits.check_unpacked("The source", size, len(files) + 1)
+                files.append(Upload(unicodedata.normalize("NFC", member.name), member.content))
+    if not files:
+        raise InputError(f"{source_name(source)} holds no files. Choose a table, folder or zip.")
+    return files
+
+
+def source_name(source: Sources) -> str:
+    """What to call the source in a message."""
+    if isinstance(source, Upload):
+        return source.name
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    return source_name(source[0]) if len(source) == 1 else "The source"
+
+
+def file_stem(name: str) -> str:
+    """The file's name without folders and extension; "s1.nii.gz" gives "s1", "pH7.4" itself."""
+    last = name.replace("\\", "/").rpartition("/")[2]
+    return re.sub(r"\.[A-Za-z][A-Za-z0-9]{0,4}(\.gz)?(?=(#\d+)?$)", "", last)
+
+
+def natural_order(name: str) -> list[str]:
+    """A sorting key under which s2 comes before s10."""
+    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
+
+
+def _opened(item: Source, alone: bool) -> Iterator[Upload]:
+    if isinstance(item, Upload):
+        limits.check_upload(item.name, len(item.content))
+        if alone or not STRAY.search(item.name):
+            yield item
+        return
+    if not isinstance(item, str | os.PathLike):
+        raise InputError(f"A source is a path, an Upload or a list of them; got {type(item)}.")
+    path = Path(item).expanduser()
+    try:
+        paths = _folder(path) if path.is_dir() else [path, *(_partners(path) if alone else ())]
+        for member in paths:
+            if member.exists() and not member.is_file():
+                raise InputError(f"{member} is not an ordinary file. Save the data as a file.")
+            limits.check_upload(member.name, member.stat().st_size)
+            name = member.relative_to(path if path.is_dir() else path.parent) if alone else member
+            yield Upload(name.as_posix(), member.read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"{error.filename or path} cannot be opened: {error.strerror}. Check the path."
+        ) from error
+
+
+def _folder(folder: Path) -> list[Path]:
+    found = (
+        path
+        for path in folder.rglob("*")
+        if not STRAY.search(path.relative_to(folder).as_posix()) and path.is_file()
+    )
+    paths = list(islice(found, limits.FILES + 1))
+    limits.check_unpacked(str(folder), sum(path.stat().st_size for path in paths), len(paths))
+    return sorted(paths, key=lambda path: natural_order(path.as_posix()))
+
+
+def _partners(path: Path) -> list[Path]:
+    """The other half of a Philips pair, of which users name only one."""
+    other = {".spar": ".sdat", ".sdat": ".spar"}.get(path.suffix.lower())
+    spellings = (path.with_suffix(other), path.with_suffix(other.upper())) if other else ()
+    return [partner for partner in spellings if partner.is_file()][:1]
+
+
+def _unpacked(file: Upload, alone: bool) -> Iterator[Upload]:
+    if file.suffix == ".zip":
+        with damage_reported(file.name, "a zip archive"):
+            archive = zipfile.ZipFile(io.BytesIO(file.content))
+            members = [
+                member
+                for member in archive.infolist()
+                if not member.is_dir() and not STRAY.search(member.filename.replace("\\", "/"))
+            ]
+            size = sum(member.file_size for member in members)
+            limits.check_unpacked(file.name, size, len(members))
+            folder = "" if alone else file.name[: -len(".zip")] + "/"
+            for member in sorted(members, key=lambda member: natural_order(member.filename)):
+                limits.check_upload(member.filename, member.file_size)
+                with archive.open(member) as stream:
+                    content = stream.read(member.file_size)
+                yield Upload(folder + member.filename.replace("\\", "/"), content)
+    elif file.suffix == ".gz" and not file.name.lower().endswith(".nii.gz"):
+        with damage_reported(file.name, "a gzip file"):
+            content = gzip.GzipFile(fileobj=io.BytesIO(file.content)).read(limits.UPLOAD_BYTES + 1)
+        limits.check_upload(f"{file.name}, unpacked only so far,", len(content))
+        yield Upload(file.name[: -len(".gz")], content)
+    else:
+        yield file

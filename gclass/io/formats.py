@@ -1,0 +1,72 @@
+"""Each file to the reader of its format."""
+
+import numpy as np
+
+from gclass.errors import GclassError, InputError, LimitError
+from gclass.io import arrays, jcampdx, workbook
+from gclass.io.delimited import read_delimited
+from gclass.io.files import Upload
+from gclass.io.grid import Grid
+from gclass.io.options import Question, ReadOptions
+from gclass.io.part import Part
+from gclass.io.tables import read_table
+
+_REMEDIES = {
+    ".pkl .pickle .joblib": "Pickles could run code and are never loaded; save the table as CSV",
+    ".rds .rdata .rda": "Save the table from R with write.csv",
+    ".spc .spa .spg .sp .wdf .jws .opj .opju": "Export it from the instrument as CSV or JCAMP-DX",
+    ".zip .tar .tgz .7z .rar .bz2 .xz": "Unpack it, or pack its files in one zip",
+    ".parquet .feather .h5 .hdf5 .json .xml .mzml .html .sav .dta": "Save the table as CSV",
+    ".pdf .png .jpg .jpeg .tif .tiff .doc .docx .pptx .md .py .r .m .ipynb .log .gclass": (
+        "Choose a table, a spectrum, or a folder or zip of them"
+    ),
+}
+
+
+def read_file(file: Upload, options: ReadOptions) -> tuple[list[Part], list[Grid]]:
+    """A file's curves, and a workbook's other sheets, one of which may hold their labels."""
+    for suffixes, remedy in _REMEDIES.items():
+        if file.suffix in suffixes.split():
+            raise InputError(f"{file.name} is not a form that gclass reads. {remedy}.")
+    # Infinities and absurd magnitudes pass through the readers' tests on their way to a note.
+    with np.errstate(all="ignore"):
+        if file.suffix in arrays.SUFFIXES:
+            return arrays.read_arrays(file, options), []
+        if jcampdx.is_jcamp(file):
+            return jcampdx.read_jcamp(file, options), []
+        if workbook.is_workbook(file):
+            return _read_worksheets(file, options)
+        return read_table(read_delimited(file, options), options), []
+
+
+def read_sheets(file: Upload, options: ReadOptions) -> list[Grid]:
+    """The cells of a label sheet, or of each sheet of a workbook."""
+    if workbook.is_workbook(file):
+        return list(workbook.read_workbook(file, ReadOptions()).values())
+    return [read_delimited(file, ReadOptions(decimal=options.decimal or "point"))]
+
+
+def _read_worksheets(file: Upload, options: ReadOptions) -> tuple[list[Part], list[Grid]]:
+    grids = workbook.read_workbook(file, options)
+    found: dict[str, list[Part]] = {}
+    errors: dict[str, GclassError] = {}
+    for name in [options.table] if options.table in grids else grids:
+        try:
+            found[str(name)] = read_table(grids[str(name)], options)
+        except LimitError:
+            raise
+        except GclassError as error:
+            errors[str(name)] = error
+    sizes = {name: int(grids[name].is_number.sum()) for name in (*found, *errors)}
+    largest = max(sizes, key=sizes.__getitem__)
+    if largest in errors:
+        raise errors[largest]
+    rivals = [name for name in found if 10 * sizes[name] >= sizes[largest]]
+    if any(found[name][0].data.is_curve for name in rivals):
+        rivals = [name for name in rivals if found[name][0].data.is_curve or name == largest]
+    if len(rivals) > 1:
+        raise Question(f"{file.name} has values on several worksheets.", "table", rivals)
+    parts = found[largest]
+    if len(grids) > 1:
+        parts[0] = parts[0].noted(f"The values are those of worksheet {largest!r}.", first=True)
+    return parts, [grid for name, grid in grids.items() if name != largest]

@@ -1,0 +1,107 @@
+"""Empty and infinite values: what is filled in, what is set aside, and the notes that say so."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gclass.dataset import counted
+from gclass.errors import InputError
+from gclass.io.wording import listed
+from gclass.types import Bools, Floats, Strings
+
+# A gap is short when it spans at most this many points, or this share of the curve.
+SHORT_POINTS = 3
+SHORT_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Kept:
+    """The usable values, and which of the rows and points they are."""
+
+    values: Floats
+    rows: Bools
+    points: Bools
+    notes: tuple[str, ...] = ()
+
+
+def close_gaps(
+    name: str,
+    values: Floats,
+    axis: Floats,
+    features: Sequence[str] | None,
+    row_names: Strings | None,
+) -> Kept:
+    """Curves with their short gaps interpolated; named features keep theirs, as NaN."""
+    present = np.isfinite(values)
+    rows, points = present.any(axis=1), present.any(axis=0)
+    if present.all():
+        return Kept(values, rows, points)
+    if not rows.any():
+        raise InputError(f"{name}: every value is empty or infinite. Export it again.")
+    names = np.arange(1, len(values) + 1) if row_names is None else row_names
+    notes = []
+    if infinite := int(np.isinf(values).sum()):
+        notes.append(f"Took {counted(infinite, 'infinite value', 'infinite values')} as empty.")
+    if not rows.all():
+        notes.append(f"Set aside for having no values: {listed(names[~rows])}.")
+    if features is None:
+        rows, points = _usable(name, present, axis, names, notes)
+    elif not points.all():
+        notes.append(f"Set aside features with no values: {listed(np.array(features)[~points])}.")
+    kept, present = values[np.ix_(rows, points)], present[np.ix_(rows, points)]
+    kept[~present] = np.nan
+    cells = counted(int((~present).sum()), "empty cell", "empty cells")
+    gappy = np.flatnonzero(~present.all(axis=1))
+    if len(gappy) and features is not None:
+        notes.append(f"{cells} will be imputed inside each fold, from its training rows only.")
+    elif len(gappy):
+        where = axis[points]
+        for row in gappy:
+            known = present[row]
+            kept[row, ~known] = np.interp(where[~known], where[known], kept[row, known])
+        notes.append(f"Interpolated {cells} from the neighbours, in {listed(names[rows][gappy])}.")
+    return Kept(kept, rows, points, tuple(notes))
+
+
+def _usable(
+    name: str, present: Bools, axis: Floats, names: Strings, notes: list[str]
+) -> tuple[Bools, Bools]:
+    """The curves without long gaps, and the stretch of the axis that they all cover."""
+    filled, points = present.any(axis=1), present.any(axis=0)
+    # One lost value is a gap even in a lone curve; a run that no curve has is a cut-out region.
+    points[1:-1] |= points[:-2] & points[2:]
+    if not points.all():
+        notes.append(f"Left out {counted(int((~points).sum()), 'point', 'points')} with no values.")
+    index = np.flatnonzero(points)
+    longest = max(SHORT_POINTS, SHORT_SHARE * len(index))
+    rows = filled.copy()
+    first, last = np.zeros(len(rows), int), np.full(len(rows), len(index) - 1)
+    for row in np.flatnonzero(filled & ~present[:, index].all(axis=1)):
+        known = np.flatnonzero(present[row, index])
+        rows[row] = len(known) > 1 and np.diff(known).max() - 1 <= longest
+        first[row], last[row] = known[0], known[-1]
+    if rows.any():
+        # A lone stunted curve must not cost all the others their range.
+        reach = last - first
+        few = np.quantile(reach[rows], 0.25, method="higher")
+        rows &= reach >= min(0.8 * few, few - SHORT_POINTS)
+    if (filled & ~rows).any():
+        notes.append(
+            f"Set aside for gaps too long to interpolate: {listed(names[filled & ~rows])}."
+        )
+    start, end = first[rows].max(initial=0), last[rows].min(initial=len(index) - 1)
+    if not rows.any() or end <= start:
+        raise InputError(
+            f"{name}: the curves have gaps too long to interpolate. Remove the empty regions, or "
+            "set kind (--kind) to 'features' to impute them."
+        )
+    # A single empty cell at an end takes its neighbour's value; more would be extrapolation.
+    start, end = start * (start > 1), end if end < len(index) - 2 else len(index) - 1
+    if end - start + 1 < len(index):
+        points[: index[start]] = points[index[end] + 1 :] = False
+        low, high = axis[index[[start, end]]]
+        notes.append(
+            f"Some curves end early, so all were cut to the overlap, {low:.6g}–{high:.6g}."
+        )
+    return rows, points

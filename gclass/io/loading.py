@@ -1,0 +1,91 @@
+"""Every file of a source read and combined; what cannot be read is named, and the rest load."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from gclass.errors import GclassError, InputError, LimitError, MissingAnswerError
+from gclass.io import limits, mrs
+from gclass.io.combine import combine
+from gclass.io.files import Upload, file_stem
+from gclass.io.formats import read_file, read_sheets
+from gclass.io.grid import Grid
+from gclass.io.options import ReadOptions
+from gclass.io.part import Part
+from gclass.types import Progress
+
+_SHEET = re.compile(
+    r"(.*[-_ ])?(labels?|classes|diagnos[ei]s|meta(data)?|participants|sample[-_ ]?(sheet|info))",
+    re.IGNORECASE,
+)
+_MOST_SPARE = 8
+_MOST_NAMED = 20
+
+
+def load(
+    files: list[Upload], options: ReadOptions, progress: Progress
+) -> tuple[Part, list[Grid], dict[str, str]]:
+    """The curves, the tables among the files that may be a label sheet, and the files' faults."""
+    scans = {file.name: file.content for file in files if mrs.claims(file.name, file.content)}
+    parts: list[Part] = []
+    sheets: list[Grid] = []
+    failures: dict[str, GclassError] = {}
+    if scans:
+        try:
+            parts.append(Part(mrs.read_spectra(scans, **options.acquisition)))
+        except GclassError as error:
+            failures[next(iter(scans))] = error
+    others = [file for file in files if file.name not in scans]
+    values = 0
+    for done, file in enumerate(others):
+        progress(done / len(others))
+        try:
+            found, spare = read_file(file, options)
+        except GclassError as error:
+            if isinstance(error, LimitError):
+                raise
+            failures[file.name] = error
+            continue
+        curves, points = found[0].data.values.shape
+        # A sheet of numbered IDs and classes also reads as a curve, or as a few features.
+        if len(files) > 1 and _is_sheet(file) and (curves == 1 or points < 8):
+            failures[file.name] = InputError(
+                f"{file.name} was taken for a label sheet, not curves."
+            )
+        else:
+            values += sum(part.data.values.size for part in found)
+            limits.check_values("The source", values)
+            parts += found
+            sheets += spare
+    asked = [error for error in failures.values() if isinstance(error, MissingAnswerError)]
+    # A question about most of the files is one about the source, not about a stray file.
+    if not parts or (scans and next(iter(scans)) in failures and len(scans) >= len(parts)):
+        raise asked[0] if asked else _nothing_read(failures)
+    if len(asked) > len({part.name for part in parts}):
+        raise asked[0]
+    whole = combine(parts)
+    used = set(whole.data.ids.tolist())
+    spare_files = sorted((f for f in others if f.name not in used), key=lambda f: not _is_sheet(f))
+    for file in spare_files[:_MOST_SPARE]:
+        with suppress(GclassError):
+            sheets += read_sheets(file, options) if len(file.content) < 2**23 else []
+    return whole, sheets, {name: str(error) for name, error in failures.items()}
+
+
+def with_failures(part: Part, failures: dict[str, str]) -> Part:
+    """The part, with a note on each file that was set aside."""
+    notes = [f"Set aside: {message}" for message in list(failures.values())[:_MOST_NAMED]]
+    if len(failures) > _MOST_NAMED:
+        notes.append(f"Also set aside: {', '.join(list(failures)[_MOST_NAMED:])}.")
+    return replace(part, data=replace(part.data, notes=(*notes, *part.data.notes)))
+
+
+def _is_sheet(file: Upload) -> bool:
+    return bool(_SHEET.fullmatch(file_stem(file.name)))
+
+
+def _nothing_read(failures: dict[str, GclassError]) -> GclassError:
+    first = next(iter(failures.values()))
+    if len(failures) == 1:
+        return first
+    return InputError(f"None of the files could be read. The first: {first}")

@@ -1,0 +1,182 @@
+"""A table with one value in each row: an ID, a place on the axis, and the value."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from gclass.errors import InputError
+from gclass.io import limits
+from gclass.io import vocabulary as words
+from gclass.io.axes import find_axis
+from gclass.io.grid import Grid
+from gclass.io.options import ReadOptions
+from gclass.io.part import Part, distinct, make_part
+from gclass.io.vocabulary import is_named
+from gclass.types import Ints
+
+MOST_COLUMNS = 16
+
+
+def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> list[Part] | None:
+    """The curves of a long table, or None if the table is not one."""
+    if not 3 <= body.width <= MOST_COLUMNS or len(body) < 2:
+        return None
+    names = list(
+        distinct([n or f"column {c + 1}" for c, n in enumerate(header or [""] * body.width)])
+    )
+    levels = [_levels(body, column) for column in range(body.width)]
+    found = _value_and_place(body, names, levels)
+    if found is None:
+        return None
+    value, place, named = found
+    imaginary = [c for c, name in enumerate(names) if c != value and words.IMAGINARY.search(name)]
+    others = [c for c in range(body.width) if c not in (value, place, *imaginary)]
+    # A row number, or an error beside each value, is not part of a curve's identity.
+    keys = [c for c in others if not _varies_along(body, c, names[c], levels[c], named)]
+    if not keys:
+        return None
+    curve = _numbered(levels[c] for c in keys)
+    curves, points = curve.max() + 1, levels[place].max() + 1
+    repeated = len(body) - len(np.unique(curve * points + levels[place]))
+    fill = len(body) / (curves * points)
+    sure = options.layout == "long" or named
+    if len(body) < 2 * curves or not (sure or _looks_long(body, curve, place, repeated, fill)):
+        return None
+    if repeated:
+        raise InputError(
+            f"{body.name}: {repeated:,} rows repeat both the ID and the {names[place]!r} of another. "
+            "Add a column that tells replicates apart, or remove the repeats."
+        )
+    dirty = np.flatnonzero(body.is_word[:, value] | ~body.is_filled[:, place])
+    if body.numeric_columns[place]:
+        dirty = np.union1d(dirty, np.flatnonzero(~body.is_number[:, place]))
+    if len(dirty):
+        raise InputError(
+            f"{body.name}, line {body.lines[dirty[0]]}: {body.row(dirty[0])} needs numbers under "
+            f"{names[place]!r} and {names[value]!r}. Correct or remove that line."
+        )
+    values = body.numbers[:, value]
+    if imaginary:
+        values = values + 1j * body.numbers[:, imaginary[0]]
+    starts = _first_rows(curve)
+    columns = {names[c]: body.text(starts, c) for c in keys}
+    axis, unit, features = _axis(body, place, levels[place])
+    unit = unit or words.unit_in(names[place])
+    if axis is not None and not _same_reach(curve, axis[levels[place]], fill):
+        order = np.argsort(curve, kind="stable")
+        return [
+            make_part(
+                body.name,
+                values[None, rows],
+                options,
+                axis=axis[levels[place][rows]],
+                unit=unit,
+                columns={key: cells[number : number + 1] for key, cells in columns.items()},
+            )
+            for number, rows in enumerate(np.split(order, np.cumsum(np.bincount(curve))[:-1]))
+        ]
+    limits.check_values(body.name, int(curves * points))
+    wide = np.full((curves, points), np.nan, values.dtype)
+    wide[curve, levels[place]] = values
+    part = make_part(
+        body.name, wide, options, axis=axis, unit=unit, features=features, columns=columns
+    )
+    return [replace(part, layout="long")]
+
+
+def _levels(body: Grid, column: int) -> Ints:
+    """Each cell's number among the column's distinct cells, in order of first appearance."""
+    import pandas as pd
+
+    codes = body.codes[:, column]
+    if not codes.any():
+        return pd.factorize(body.numbers[:, column], use_na_sentinel=False)[0]
+    if not codes.all():
+        return pd.factorize(body.column(column).astype(object))[0]
+    # Cells that differ only in blanks have different codes and the same word.
+    return pd.factorize(pd.factorize(body.words)[0][np.abs(codes)])[0]
+
+
+def _numbered(levels: Iterable[Ints]) -> Ints:
+    import pandas as pd
+
+    joint, *rest = levels
+    for other in rest:
+        joint = pd.factorize(joint * (other.max() + 1) + other)[0]
+    return joint
+
+
+def _first_rows(level: Ints) -> Ints:
+    first = np.empty(level.max() + 1, int)
+    first[level[::-1]] = np.arange(len(level))[::-1]
+    return first
+
+
+def _value_and_place(
+    body: Grid, names: list[str], levels: list[Ints]
+) -> tuple[int, int, bool] | None:
+    """The columns of the values and of the axis, and whether both are named as such."""
+    variety = [int(level.max()) + 1 for level in levels]
+    numeric = [c for c in range(body.width) if body.numeric_columns[c]]
+    measured = [
+        c for c in numeric if not is_named(names[c], words.COUNTER) and not _counts(body, c)
+    ]
+    named_values = [
+        c for c in measured if is_named(names[c], words.VALUE) or words.REAL.fullmatch(names[c])
+    ]
+    if not measured:
+        return None
+    value = max(named_values or measured, key=lambda c: (variety[c], c))
+    rest = [c for c in range(body.width) if c != value and variety[c] > 1]
+    named = [
+        c for c in rest if is_named(names[c], words.AXIS, words.FEATURE) or words.unit_in(names[c])
+    ]
+    if named:
+        place = max(named, key=lambda c: (variety[c], c))
+        return value, place, len(named_values) == 1 and variety[place] < len(body)
+    unnamed = [c for c in rest if not words.names_a_role(names[c]) and not _counts(body, c)]
+    if not unnamed:
+        return None
+    # The ID comes first; of the others, the axis is the most varied.
+    later = [c for c in unnamed if c > 0] or unnamed
+    return value, max(later, key=lambda c: (c in numeric, variety[c], c)), False
+
+
+def _counts(body: Grid, column: int) -> bool:
+    return column == 0 and bool((np.diff(body.numbers[:, column]) == 1).all())
+
+
+def _varies_along(body: Grid, column: int, name: str, level: Ints, named: bool) -> bool:
+    crowded = 2 * (level.max() + 1) > len(body)
+    return _counts(body, column) or (
+        named and crowded and bool(body.numeric_columns[column]) and not words.names_a_role(name)
+    )
+
+
+def _looks_long(body: Grid, curve: Ints, place: int, repeated: int, fill: float) -> bool:
+    curves = curve.max() + 1
+    if repeated > 0.02 * len(body) or len(body) < 3 * curves:
+        return False
+    if fill >= 0.8 and curves > 1:
+        return True
+    steps = np.diff(body.numbers[:, place].real)[np.diff(curve) == 0]
+    return len(body) >= 8 * curves and bool(len(steps) and ((steps > 0).all() or (steps < 0).all()))
+
+
+def _axis(body: Grid, place: int, level: Ints) -> tuple[np.ndarray | None, str, list[str] | None]:
+    """The axis value of each level and its unit, or else the features' names."""
+    first = _first_rows(level)
+    if body.numeric_columns[place]:
+        return body.numbers[first, place].real, "", None
+    names = body.text(first, place).tolist()
+    axis = find_axis(names)
+    if axis is not None and len(axis.members) == len(names) and axis.is_worded_as_axis:
+        return axis.values, axis.unit, None
+    return None, "", names
+
+
+def _same_reach(curve: Ints, places: np.ndarray, fill: float) -> bool:
+    """Whether the curves share one axis, but for a few missing rows."""
+    ends = (np.count_nonzero(places == end) for end in (places.min(), places.max()))
+    return fill >= 0.8 and all(count == curve.max() + 1 for count in ends)

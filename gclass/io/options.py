@@ -1,0 +1,80 @@
+"""The user's answers, each of which overrides one guess of the readers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gclass.errors import MissingAnswerError, check_option
+
+NO_COLUMN = "none"
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+CHOICES: dict[str, tuple[object, ...]] = {
+    "layout": ("rows", "columns", "long"),
+    "header": (True, False),
+    "separator": tuple(SEPARATORS),
+    "decimal": ("point", "comma"),
+    "kind": ("curves", "features"),
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a source. None leaves the decision to the readers.
+
+    Attributes
+    ----------
+    label_column, group_column, id_column : a column's name, or "none".
+    group_by_id : take IDs such as S01_1 and S01_2 as replicates of S01.
+    ignore : columns that are no features.
+    layout : "rows" or "columns" (one curve in each), or "long" (id, x, value).
+    header : whether the table starts with a header.
+    separator : "comma", "semicolon", "tab", "space" or "bar".
+    decimal : "point" or "comma".
+    kind : "curves", or "features" for named features that form no curve.
+    unit : the axis's unit.
+    table : the worksheet, or the MATLAB or NumPy variable, that holds the curves.
+    dwell_time, frequency, echo_time : in ms, MHz and ms, for MR files that lack them.
+    """
+
+    label_column: str | None = None
+    group_column: str | None = None
+    id_column: str | None = None
+    group_by_id: bool = False
+    ignore: tuple[str, ...] = ()
+    layout: str | None = None
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    kind: str | None = None
+    unit: str | None = None
+    table: str | None = None
+    dwell_time: float | None = None
+    frequency: float | None = None
+    echo_time: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in CHOICES.items():
+            check_option(name, getattr(self, name), (*allowed, None))
+        ignore = (self.ignore,) if isinstance(self.ignore, str) else tuple(self.ignore)
+        object.__setattr__(self, "ignore", ignore)
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        """The columns that the user gave a role, so that they are no features."""
+        roles = (self.label_column, self.group_column, self.id_column, *self.ignore)
+        return tuple(str(name) for name in roles if name not in (None, NO_COLUMN))
+
+    @property
+    def acquisition(self) -> dict[str, float | None]:
+        """The keywords of the MR readers."""
+        return {name: getattr(self, name) for name in ("dwell_time", "frequency", "echo_time")}
+
+
+class Question(MissingAnswerError):
+    """An ambiguity that one option settles, with the answers that fit."""
+
+    def __init__(self, doubt: str, option: str, answers: Iterable[object] = ()) -> None:
+        self.doubt = doubt
+        self.answers = tuple(answers) or CHOICES[option]
+        flag = "--header, --no-header" if option == "header" else "--" + option.replace("_", "-")
+        listed = " or ".join(repr(answer) for answer in self.answers[:12])
+        super().__init__(f"{doubt} Set {option} ({flag}) to {listed}.", option)

@@ -1,0 +1,175 @@
+"""Where the table lies among a file's titles, comments and trailers."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gclass.dataset import counted
+from gclass.errors import InputError
+from gclass.io import vocabulary
+from gclass.io.axes import is_even, is_ordered
+from gclass.io.grid import Grid
+from gclass.io.options import Question
+from gclass.io.wording import listed
+from gclass.types import Bools
+
+_COMMENT = re.compile(r"(?:#(?!\d|N/A)|//|% |```)")
+_AXIS_UNIT_LINE = re.compile(r"x.?units?|x.?axis|horizontal|axis.?unit", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Region:
+    """A table's cells, of which the first `top` rows are headers."""
+
+    grid: Grid
+    top: int
+    unit: str = ""
+    notes: tuple[str, ...] = field(default=())
+
+
+def find_region(grid: Grid, header: bool | None) -> Region:
+    """The run of rows that hold numbers in the same columns, and the headers above it."""
+    grid, notes = _without_comments(grid)
+    counts = grid.is_number.sum(axis=1)
+    if not counts.any():
+        raise InputError(
+            f"{grid.name} holds no numbers. Choose a table of curves; a table of classes goes in "
+            "as the label sheet (--labels). If it has numbers, set separator (--separator)."
+        )
+    ordered = np.sort(counts)
+    typical = ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]
+    numeric = grid.is_number[counts >= typical].mean(axis=0) >= 0.5
+    span = int(numeric.sum())
+    numbers = (grid.is_number & numeric).sum(axis=1)
+    words = (grid.is_word & numeric).sum(axis=1)
+    solid = 2 * numbers > span
+    if (solid & (grid.lines > grid.commented)).any():
+        solid &= grid.lines > grid.commented
+    if not solid.any():
+        raise InputError(f"{grid.name}: its numbers form no table. Export it again as CSV.")
+    first, last = _main_run(solid, ~grid.is_number[:, numeric.argmax()] & (words > 0), span)
+
+    def follows(row: int) -> bool:
+        return bool(grid.lines[row] - grid.lines[row - 1] == 1)
+
+    def is_header(row: int) -> bool:
+        filled = (grid.is_filled[row] & numeric).sum()
+        commented = grid.lines[row] <= grid.commented
+        return 2 * filled > span and (words[row] > 0 or commented) and grid.is_filled[row].sum() > 1
+
+    # Rows of mostly empty cells between the header and the first full row are data too.
+    above = first
+    while above > 0 and words[above - 1] == 0 and grid.lines[above - 1] > grid.commented:
+        above -= 1
+    if above > 0 and 2 * words[above - 1] > span and not words[first] and span > 1:
+        first = above
+    while last + 1 < len(grid) and follows(last + 1):
+        starts_right = grid.is_number[last + 1, numeric.argmax()]
+        if not (starts_right or (span > 2 and 2 * (numbers + words)[last + 1] > span)):
+            if not (span > 2 and numbers[last + 1] and grid.widths[last + 1] > 2):
+                break
+        last += 1
+    start = first
+    # A numeric header has words over its numeric columns; details above it are no header.
+    while start > 0 and is_header(start - 1) and (start == first or follows(start)):
+        if span == 1 and start < first:
+            break
+        start -= 1
+    unit = _stated_unit(grid, start)
+    if skipped := start + len(grid) - last - 1:
+        notes.append(f"Skipped {counted(skipped, 'line', 'lines')} above or below the table.")
+    table = grid.rows(slice(start, last + 1))
+    table = table.columns(table.is_filled.any(axis=0))
+    top = first - start
+    if header is False:
+        table, top = table.rows(slice(top, None)), 0
+    elif top == 0:
+        top = int(header or _starts_with_header(table))
+    table, inner = _without_interruptions(table, top)
+    if len(table) == top:
+        raise InputError(f"{grid.name} has a header but no values. Export it again.")
+    return Region(table, top, unit, (*notes, *inner))
+
+
+def _without_comments(grid: Grid) -> tuple[Grid, list[str]]:
+    codes = grid.codes[:, 0]
+    marked = [code for code in np.unique(codes[codes > 0]) if _COMMENT.match(grid.words[code])]
+    comments = np.isin(codes, marked)
+    # When most rows of numbers start with the mark, it is part of their IDs.
+    if not marked or 2 * grid.is_number[comments].sum() > grid.is_number.sum():
+        return grid, []
+    with_numbers = comments & (grid.is_number.sum(axis=1) > 1)
+    notes = [f"Skipped commented-out lines {listed(grid.lines[with_numbers])}."]
+    return grid.rows(~comments), notes if with_numbers.any() else []
+
+
+def _main_run(solid: Bools, textual: Bools, span: int) -> tuple[int, int]:
+    """The first and last row of the table; a narrow one's preamble may hold a stray pair."""
+    rows = np.flatnonzero(solid)
+    if span <= 3:
+        runs = np.cumsum(textual & ~solid)[rows]
+        sizes = np.bincount(runs)
+        if sizes.max() >= 10:
+            rows = rows[sizes[runs] > 2]
+    return int(rows[0]), int(rows[-1])
+
+
+def _stated_unit(grid: Grid, start: int) -> str:
+    lines = (" ".join(grid.text(row, slice(8))) for row in range(min(start, 200)))
+    units = (vocabulary.unit_in(line) for line in lines if _AXIS_UNIT_LINE.search(line))
+    return next(filter(None, units), "")
+
+
+def _starts_with_header(table: Grid) -> bool:
+    """Whether a first row of mostly numbers is an axis or sample numbers, and not a curve."""
+    body = table.rows(slice(1, 200))
+    cells = table.row(0)
+    numeric = body.numeric_columns if len(body) else table.is_number[0]
+    words = [(column, cells[column]) for column in np.flatnonzero(table.is_word[0])]
+    for column, word in words:
+        named = vocabulary.names_a_role(word) or vocabulary.is_named(word, vocabulary.AXIS)
+        if named and len(word) > 1 + numeric[column] * -1 and word not in body.column(column):
+            # "Sample 1" or "case" may as well start a column of IDs or classes.
+            if numeric[column] or not vocabulary.is_named(word, vocabulary.SAMPLE):
+                return True
+    row = table.numbers[0, numeric & table.is_number[0]].real
+    if not len(body):
+        return False
+    names_numbers = any(numeric[column] for column, _ in words)
+    lacks_corner = not table.is_filled[0, 0] and body.is_filled[:, 0].all()
+    shorter = table.widths[0] == body.widths.min() - 1
+    if names_numbers or lacks_corner or shorter:
+        return is_ordered(row) or is_ordered(row[1:]) or bool((row % 1 == 0).all())
+    # The first number may be a filler above the IDs or the labels.
+    row, rest = row[1:], body.numbers[:, numeric & table.is_number[0]][:, 1:].real
+    if len(row) < 2 or not is_ordered(row):
+        return False
+    if is_even(table.numbers[0, numeric].real) or (len(row) > 3 and is_even(row)):
+        return not all(map(is_even, rest))
+    if np.mean([is_ordered(other) for other in rest]) >= 0.5:
+        return False
+    if len(row) >= 8:
+        return True
+    if is_ordered(table.numbers[:, 0].real) or len(row) < 3:
+        return False
+    raise Question(f"{table.name}: the first row could be the axis or a curve.", "header")
+
+
+def _without_interruptions(table: Grid, top: int) -> tuple[Grid, list[str]]:
+    """Drop headings between the rows, repeats of the header, and totals at the end."""
+    dropped = (table.is_filled.sum(axis=1) == 1) & table.is_word[:, 0] & (table.width > 2)
+    if top:
+        same_start = table.codes[:, 0] == table.codes[0, 0]
+        for row in np.flatnonzero(same_start & (table.is_word == table.is_word[0]).all(axis=1)):
+            dropped[row] |= table.row(row) == table.row(0)
+    for row in range(len(table) - 1, top, -1):
+        names = table.text(row, slice(3))[table.is_word[row, :3]]
+        if not any(vocabulary.is_named(name, vocabulary.SUMMARY) for name in names[:1]):
+            break
+        dropped[row] = True
+    dropped[:top] = False
+    if not dropped.any():
+        return table, []
+    lines = ", ".join(map(str, table.lines[dropped][:10]))
+    return table.rows(~dropped), [f"Skipped headings, totals or empty rows at line {lines}."]

@@ -1,0 +1,87 @@
+"""What people call their columns."""
+
+import re
+
+_NUMBERED = r"(?: ?(?:id|no|nr|number|num|name|code))?"
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace("\n", "").replace("    ", ""))
+
+
+LABEL = _words(r"(?:.+ )?labels?|class(?:es)?(?: ?(?:id|name))?|target|diagnos[ie]s|klasse|classe")
+LIKELY_LABEL = _words(
+    r"""y|g|dx|groups?|gruppe|groupe|grupo|category|outcome|response|phenotype|condition|disease
+    |species|treatment|variety|cultivar|histology|pathology|grade|factor|tissue|diet
+    |(?:.+ )?(?:class|type|subtype|status|diagnosis)"""
+)
+GROUP = _words(
+    r"(?:patient|subject|speaker|donor|animal|individual|participant|person|mouse|rat|cow)s?"
+    + _NUMBERED
+    + r"|(?:replicate )?groups?(?: id)?|pid"
+)
+SAMPLE = _words(r"(?:sample|specimen|case|probe|muestra|echantillon|échantillon)s?" + _NUMBERED)
+PERSON = _words(rf"sub|pat|pt|p|s|{GROUP.pattern}|{SAMPLE.pattern}")
+ID = _words(
+    r"(?:.+ )?ids?|names?|identifier|title|(?:file|spectrum|spectra|curve|scan|measurement)s?"
+    + r"(?: ?path)?"
+    + _NUMBERED
+)
+COUNTER = _words(r"|unnamed 0|row ?names?|row|index|idx|no|nr|number|n|obs|1")
+METADATA = _words(
+    r"""(?:age|sex|gender|bmi|weight|height|batch|plate|well|site|centre|center|hospital|operator
+    |instrument|scanner|date|day|year|visit|run|order|injection|replicates?|rep|repeat|split|set
+    |fold|subset|partition|train|test|notes?|comments?|remarks?|description|smoker|smoking)
+    (?: (?:id|no|nr|number|order|years?|yrs?|y|months?|days?|kg|cm|test|at .+|of .+))?
+    |time|timestamp|time ?point|.+ date"""
+)
+SUMMARY = _words(r"(?:grand )?totals?|sum|summe|mean|average|avg|median|sd|std(?: ?dev)?|stdev")
+AXIS = _words(
+    r"""(?:x|t|wn|wl|nm|ppm|hz|ev|mz|m z|cm 1|1 cm|lambda|axis|x axis|wave|wave ?numbers?
+    |wave ?lengths?|wellenzahl|wellenlänge|(?:raman ?|chemical ?)?shift|freq|frequency|energy|mass
+    |time|rt|retention time|2 ?theta|angle|channel|pixel|point|position|bin)
+    (?: (?:in )?(?:nm|um|μm|ppm|k?hz|k?ev|cm ?1|1 cm|m?s|sec|min|deg|da|values?))?"""
+)
+FEATURE = _words(
+    r"(?:gene|metabolite|feature|variable|compound|protein|peptide|lipid|analyte|otu|probe ?set)s?"
+    + r"(?: ?(?:id|name|symbol))?|id ref|symbol"
+)
+VALUE = _words(
+    r"(?:y|values?|intensity|absorbance|abs|signal|counts?|amplitude|reflectance|transmittance"
+    r"|concentration|abundance|expression)(?: .*)?"
+)
+REAL = re.compile(r"(?<![a-z])(?:re|real)(?![a-z])", re.IGNORECASE)
+IMAGINARY = re.compile(r"(?<![a-z])(?:im|imag|imaginary)(?![a-z])", re.IGNORECASE)
+
+_UNITS = {
+    "cm⁻¹": r"cm ?\^?[-−⁻.]?[1¹](?!\d)|1/cm|wave ?number|raman ?shift|wellenzahl",
+    "ppm": r"ppm",
+    "nm": r"nm|nanomet(?:er|re)s?",
+    "µm": r"[µμu]m|micromet(?:er|re)s?|microns?",
+    "m/z": r"m/z|mz",
+    "Hz": r"hz",
+    "eV": r"ev",
+    "ms": r"ms",
+    "s": r"sec|seconds?|(?<=[(\[_ /])s|^s$",
+    "min": r"min|minutes?",
+}
+
+
+def is_named(name: str, *kinds: re.Pattern[str]) -> bool:
+    """Whether the name is of one of these kinds, whatever its case and punctuation."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
+    words = re.sub(r"[\W_]+", " ", spaced.replace("¹", "1")).strip().casefold()
+    return any(kind.fullmatch(words) for kind in kinds)
+
+
+def names_a_role(name: str) -> bool:
+    """Whether the name says that its column describes the curves."""
+    return is_named(name, LABEL, LIKELY_LABEL, GROUP, SAMPLE, ID, METADATA)
+
+
+def unit_in(text: str) -> str:
+    """The axis unit that the text mentions, or ""."""
+    for unit, pattern in _UNITS.items():
+        if re.search(rf"(?<![a-z])(?:{pattern})s?(?![a-z])", text, re.IGNORECASE):
+            return unit
+    return ""

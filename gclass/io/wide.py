@@ -1,0 +1,234 @@
+"""A table with one curve in each row: which columns are the curve, and what the others are."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gclass.errors import InputError
+from gclass.io import vocabulary as words
+from gclass.io.axes import Axis, find_axis, is_even, roughness
+from gclass.io.grid import Grid, as_slice
+from gclass.io.layout import looks_like_classes
+from gclass.io.options import ReadOptions
+from gclass.io.part import Part, distinct, make_part
+from gclass.io.vocabulary import is_named
+from gclass.types import Bools, Ints
+
+_DESCRIBING = (words.LABEL, words.GROUP, words.SAMPLE, words.ID, words.METADATA, words.SUMMARY)
+
+
+def read_rows(
+    body: Grid,
+    header: list[str] | None,
+    options: ReadOptions,
+    unit: str = "",
+    declared: dict[int, str] | None = None,
+) -> Part:
+    """The curves in a table's rows. `declared` gives the roles that the file states."""
+    declared = declared or {}
+    names = header or [""] * body.width
+    titles = distinct([name or f"column {index + 1}" for index, name in enumerate(names)])
+    asked = {name.casefold() for name in options.named_columns}
+    free = np.array([title.casefold() not in asked for title in titles])
+    free[
+        [int(n) - 1 for n in asked if n.isdecimal() and 0 < int(n) <= body.width and not header]
+    ] = 0
+    free[list(declared)] = False
+    body, names, free = _paired_complex(body, names, free)
+    axis = _axis_among(body, names, free) if header else None
+    if axis is not None:
+        chosen = axis.members
+    elif header:
+        chosen = _named_features(body, names, free)
+    else:
+        chosen = np.flatnonzero(free & body.numeric_columns)
+    # Names such as V1, V2, ... or 0, 1, ... say no more than no header does.
+    anonymous = not header or (axis is not None and axis.is_counting and axis.is_worded_as_axis)
+    label = next((column for column, role in declared.items() if role == "class"), None)
+    beside = np.setdiff1d(np.arange(body.width), chosen)
+    has_label = any(is_named(names[c], words.LABEL, words.LIKELY_LABEL) for c in beside)
+    if anonymous and not has_label and (not header or len(beside) <= 1):
+        whole = len(chosen)
+        chosen, found = _without_bookkeeping(body, chosen)
+        label = found if label is None else label
+        axis = axis if len(chosen) == whole else None
+    elif axis is None and label is None and not has_label and options.label_column is None:
+        chosen, label = _without_class_numbers(body, chosen)
+    if not len(chosen):
+        raise InputError(
+            f"{body.name} has no columns of measured values. Choose a table of curves; a table of "
+            "classes goes in as the label sheet (--labels)."
+        )
+    _check_cells(body, titles, chosen, named=bool(header))
+    is_curve = anonymous or (axis is not None and _forms_curve(axis, body))
+    beside = np.setdiff1d(np.arange(body.width), chosen)
+    part = make_part(
+        body.name,
+        body.numbers[:, as_slice(chosen)],
+        options,
+        axis=axis.values if axis is not None and (is_curve or options.kind) else None,
+        unit=(axis.unit if axis else "") or unit,
+        features=None if is_curve and not options.kind else [titles[c] for c in chosen],
+        columns={titles[c]: body.column(c) for c in beside if names[c] is not _PAIRED},
+    )
+    return replace(part, label_column=None if label is None else titles[label])
+
+
+_PAIRED = "imaginary part"
+
+
+def _paired_complex(body: Grid, names: list[str], free: Bools) -> tuple[Grid, list[str], Bools]:
+    """Columns such as re_1 and im_1 joined into one complex column."""
+    if not any(map(words.IMAGINARY.search, names[:50] + names[-50:])):
+        return body, names, free
+    real = [c for c, name in enumerate(names) if words.REAL.search(name)]
+    imaginary = [c for c, name in enumerate(names) if words.IMAGINARY.search(name)]
+    if len(real) != len(imaginary) or 4 * len(real) < len(names):
+        return body, names, free
+    numbers = body.numbers.astype(complex)
+    numbers[:, real] += 1j * numbers[:, imaginary]
+    names, free = list(names), free.copy()
+    for first, second in zip(real, imaginary, strict=True):
+        names[first], names[second] = words.REAL.sub("x", names[first]), _PAIRED
+    free[imaginary] = False
+    return replace(body, numbers=numbers), names, free
+
+
+def _axis_among(body: Grid, names: list[str], free: Bools) -> Axis | None:
+    """The family of numbered columns, unless they are a few among many named features."""
+    numeric = body.numeric_columns | ~body.is_word.any(axis=0)
+    # One dirty cell in a short table must not pass a point off as a text column.
+    numeric[1:-1] |= numeric[:-2] & numeric[2:]
+    index = np.flatnonzero(free & numeric)
+    axis = find_axis([names[column] for column in index])
+    if axis is None:
+        return None
+    axis = replace(axis, members=index[axis.members])
+    others = np.setdiff1d(index, axis.members)
+    unexplained = sum(not _describes(names[column]) for column in others[:1000])
+    needed = 1 if axis.is_worded_as_axis and axis.is_ordered else 4
+    if not needed * unexplained < len(axis.members):
+        return None
+    # Scattered through the rest, as among gene names, the family is no block of its own.
+    inside = (others > axis.members[0]) & (others < axis.members[-1])
+    if inside.any() and not (axis.is_worded_as_axis and (axis.prefix or axis.is_ordered)):
+        return None
+    return axis if axis.is_worded_as_axis or axis.is_ordered else None
+
+
+def _describes(name: str) -> bool:
+    return is_named(name, words.LIKELY_LABEL, words.COUNTER, *_DESCRIBING)
+
+
+def _forms_curve(axis: Axis, body: Grid) -> bool:
+    if axis.is_worded_as_axis and (axis.is_ordered or axis.unit):
+        steps = np.abs(np.diff(axis.values))
+        # The masses of picked peaks and numbered genes come in order, but at random distances.
+        scattered = len(steps) > 8 and np.median(np.abs(np.diff(steps))) > 0.5 * np.median(steps)
+        return (
+            not scattered
+            or bool(axis.values[0] % 1 == 0 and steps.max() <= 12)
+            or _smooth(axis, body)
+            or axis.unit not in ("", "m/z")
+        )
+    if axis.is_worded_as_axis:
+        return is_even(np.sort(axis.values)) or _smooth(axis, body)
+    if is_named(axis.prefix, words.FEATURE) and not _smooth(axis, body):
+        return False
+    measured = is_even(axis.values) and abs(axis.values[1] - axis.values[0]) != 1
+    return measured or _smooth(axis, body)
+
+
+def _smooth(axis: Axis, body: Grid) -> bool:
+    order = axis.members[np.argsort(axis.values)][:2000]
+    return len(order) >= 16 and roughness(body.numbers[:: len(body) // 50 + 1, order]) < 0.5
+
+
+def _named_features(body: Grid, names: list[str], free: Bools) -> Ints:
+    candidates = np.flatnonzero(free & body.numeric_columns)
+    # In thousands of genes, SET or AGE far from either end is a gene.
+    inner = candidates[12:-12] if len(candidates) > 200 else candidates[:0]
+    outer = np.setdiff1d(candidates, inner)
+    # G and Y may be channels or elements; as classes they would be few whole numbers.
+    kept = [
+        column
+        for column in outer
+        if not is_named(names[column], words.COUNTER, *_DESCRIBING)
+        and not (is_named(names[column], words.LIKELY_LABEL) and _is_whole(body, column))
+        and not (column == 0 and _is_counter(body, column))
+    ]
+    return np.union1d(inner, kept).astype(int)
+
+
+def _is_whole(body: Grid, column: int) -> bool:
+    values = body.numbers[:, column].real
+    return bool((values[np.isfinite(values)] % 1 == 0).all())
+
+
+def _is_counter(body: Grid, column: int) -> bool:
+    return len(body) > 3 and bool((np.diff(body.numbers[:, column]) == 1).all())
+
+
+def _without_bookkeeping(body: Grid, chosen: Ints) -> tuple[Ints, int | None]:
+    """Unnamed columns less any leading IDs and the classes at either end; and the classes."""
+    label = None
+    while len(chosen) > 3:
+        first, others = body.numbers[:, chosen[0]], body.numbers[:, as_slice(chosen[2:-1])]
+        decimals = (np.nan_to_num(others[:50, :200].real, posinf=0, neginf=0) % 1 != 0).mean() > 0.5
+        if label is None and looks_like_classes(first, others) and not _is_counter(body, chosen[0]):
+            # A curve that starts at exactly 0 or 1 in every row is no class.
+            if len(set(first)) == 1 and _continues(body, chosen):
+                break
+            label = int(chosen[0])
+        elif not (_is_counter(body, chosen[0]) or (decimals and _is_whole(body, chosen[0]))):
+            break
+        elif len(set(first)) == 1:
+            break
+        chosen = chosen[1:]
+    if label is None and len(chosen) > 3:
+        last = body.numbers[:, chosen[-1]]
+        if len(set(last)) > 1 and looks_like_classes(last, body.numbers[:, as_slice(chosen[1:-1])]):
+            return chosen[:-1], int(chosen[-1])
+    return chosen, label
+
+
+def _continues(body: Grid, chosen: Ints) -> bool:
+    """Whether the step from the first column to the second is like the steps that follow."""
+    steps = np.abs(np.diff(np.nan_to_num(body.numbers[:50, chosen[:12]].real)))
+    return bool(steps[:, 0].mean() <= 2 * steps[:, 1:].mean(axis=0).max())
+
+
+def _without_class_numbers(body: Grid, chosen: Ints) -> tuple[Ints, int | None]:
+    """Named features less numbered classes straight after the IDs, or last; and that column."""
+    texts = [
+        c for c in np.flatnonzero(~body.numeric_columns) if len(set(body.column(c))) < len(body)
+    ]
+    if len(chosen) > 2 and not texts:
+        others = body.numbers[:, as_slice(chosen[1:-1])]
+        for column in (chosen[0], chosen[-1]):
+            cells = body.numbers[:, column]
+            few = 1 < len(np.unique(cells)) <= min(len(body) / 3, 10)
+            if few and looks_like_classes(cells, others):
+                return chosen[chosen != column], int(column)
+    return chosen, None
+
+
+def _check_cells(body: Grid, titles: tuple[str, ...], chosen: Ints, named: bool) -> None:
+    """Refuse what would shift or lose values unnoticed: words among them, or uneven rows."""
+    dirty = body.is_word[:, as_slice(chosen)]
+    if dirty.any():
+        row, column = np.unravel_index(dirty.argmax(), dirty.shape)
+        cell = body.text(row, slice(chosen[column], chosen[column] + 1))[0]
+        place = f"{body.unit_of_lines} {body.lines[row]}"
+        raise InputError(
+            f"{body.name}, {place}: {str(cell)!r} under {titles[chosen[column]]!r} is not a number. "
+            "Correct the cell or leave it empty."
+        )
+    short = body.widths <= chosen[-1]
+    if short.any():
+        odd = short.argmax() if short.mean() <= 0.5 or named else short.argmin()
+        raise InputError(
+            f"{body.name}, line {body.lines[odd]} has {body.widths[odd]:,} cells where "
+            f"{body.width if short[odd] else body.widths.min():,} are expected. The file may be "
+            "cut short, or a cell may hold the separator. Correct or remove that line."
+        )

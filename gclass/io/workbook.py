@@ -1,0 +1,90 @@
+"""Worksheets of Excel and OpenDocument workbooks, read into grids."""
+
+import io
+import re
+import zipfile
+
+import numpy as np
+
+from gclass.errors import InputError
+from gclass.io import limits
+from gclass.io.files import Upload
+from gclass.io.grid import Grid, GridBuilder
+from gclass.io.notation import choose_notation
+from gclass.io.options import ReadOptions
+from gclass.io.wording import damage_reported, listed
+
+_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*+(?<!/)>')
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
+
+
+def is_workbook(file: Upload) -> bool:
+    """Told by content: instruments often name plain text .xls, and people name workbooks .csv."""
+    return file.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_workbook(file: Upload, options: ReadOptions) -> dict[str, Grid]:
+    """The visible worksheets that hold anything, or the one that `options.table` names."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    with damage_reported(file.name, "a workbook"):
+        _check_size(file)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
+        visible = SheetVisibleEnum.Visible
+        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
+        if options.table is not None and options.table not in book.sheet_names:
+            raise InputError(
+                f"{file.name} has no worksheet {options.table!r}. Choose from {listed(names)}."
+            )
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in dict.fromkeys([options.table, *names])
+            if name is not None
+        }
+    grids = {name: _grid(file.name, rows, options) for name, rows in sheets.items() if rows}
+    if not any(map(len, grids.values())):
+        raise InputError(f"{file.name} is empty. Export it again.")
+    return {name: grid for name, grid in grids.items() if len(grid)}
+
+
+def _check_size(file: Upload) -> None:
+    """Calamine allocates a sheet's whole rectangle, however few of its cells are filled."""
+    if not file.content.startswith(b"PK"):
+        return
+    archive = zipfile.ZipFile(io.BytesIO(file.content))
+    limits.check_unpacked(file.name, sum(member.file_size for member in archive.infolist()))
+    for member in archive.namelist():
+        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+            continue
+        with archive.open(member) as stream:
+            stated = _DIMENSION.search(stream.read(4096))
+        if stated and _column_number(stated[1]) * int(stated[2]) <= limits.VALUES:
+            continue
+        # Formatted but empty cells inflate the stated size, so the filled ones are measured.
+        columns = rows = 0
+        with archive.open(member) as stream:
+            while block := stream.read(2**22):
+                cells = _CELL.findall(block) or [(b"A", b"0")]
+                columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+                rows = max(rows, int(cells[-1][1]))
+                limits.check_values(file.name, columns * rows)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _grid(name: str, rows: list[list], options: ReadOptions) -> Grid:
+    # Only numbers stored as text have a notation.
+    sample = [
+        [cell if isinstance(cell, str) else "" for cell in row[:200]]
+        for row in rows[:: len(rows) // 40 + 1]
+    ]
+    notation = choose_notation(name, sample, "", options.decimal)
+    builder = GridBuilder(name, len(rows), len(rows[0]), notation)
+    builder.widths[:] = len(rows[0])
+    for index, row in enumerate(rows):
+        builder.numbers[index] = [cell if type(cell) in (float, int) else np.nan for cell in row]
+        others = np.flatnonzero(np.isnan(builder.numbers[index])).tolist()
+        builder.put(index, others, (str(row[column]) for column in others))
+    return builder.finish()
