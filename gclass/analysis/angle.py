@@ -157,10 +157,12 @@ def growth_statement(curve: LearningCurve, target: float) -> str:
         )
     if more == 0:
         return f"The present samples already reach {target:.1%} error."
+    nearest = curve.twins[int(np.argmin(np.abs(curve.errors - target)))]
     rounded = int(float(f"{more:.2g}"))
     return (
         f"About {counted(rounded, 'more sample', 'more samples')}, shared between the two classes "
-        f"as now, would bring the error to {target:.1%}."
+        f"as now, would bring the error to {target:.1%} on average. The twin's range near "
+        f"that size is {percent_range(nearest.error_range)}."
     )
 
 

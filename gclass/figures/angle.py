@@ -20,7 +20,7 @@ from gclass.figures.style import (
 )
 from gclass.types import Floats
 
-_HEIGHT = 360
+_HEIGHT = 330
 _LEVEL_AXIS = {"title": {"text": "FDR level b<sub>p</sub>"}, "type": "log"}
 _ERROR_AXIS = {"title": {"text": "Balanced error"}, "tickformat": ".1~%", "rangemode": "tozero"}
 
@@ -35,10 +35,11 @@ def boundaries_figure(twin: Twin, colours: dict[str, str], true_alpha: float = n
         return line(x, y, colour, name, hoverinfo="name", **style)
 
     traces = []
-    for centre, colour in zip((-half, half), colours.values(), strict=True):
+    for centre, (name, colour) in zip((-half, half), colours.items(), strict=True):
         for radius in (1, 2):
             x, y = _on_circle(np.linspace(0, 2 * np.pi, 61), radius)
-            traces.append(_patch(centre + x, y, translucent(colour, 0.28)))
+            disc = _patch(centre + x, y, translucent(colour, 0.35))
+            traces.append(disc | {"name": plain(name), "showlegend": radius == 1})
     x, y = _on_circle(np.linspace(*twin.alpha_range, 30), reach)
     fan = np.concatenate([[0], x, [0], -x]), np.concatenate([[0], y, [0], -y])
     arc = _on_circle(np.linspace(0, twin.alpha, 30), 0.8 * reach)
@@ -51,19 +52,15 @@ def boundaries_figure(twin: Twin, colours: dict[str, str], true_alpha: float = n
     if not np.isnan(true_alpha):
         traces.append(boundary(true_alpha, CONTRAST, "True angle", dash="dot"))
 
-    angle = _label(0, 0.8 * reach, f"α ≈ {degrees(twin.alpha)}", ACCENT)
-    labels = [angle | {"xanchor": "left", "yanchor": "bottom", "xshift": 4}]
-    for side, (name, colour) in zip((-1, 1), colours.items(), strict=True):
-        # Each name sits on the side of its class that the fitted boundary leaves free.
-        place = {"yanchor": "bottom" if side > 0 else "top", "xanchor": "center"}
-        labels.append(_label(side * half, side * 2, plain(name[:32]), colour) | place)
+    label = {"x": 0, "y": 0.8 * reach, "xanchor": "left", "xshift": 4, "showarrow": False}
+    label |= {"text": f"α ≈ {degrees(twin.alpha)}", "font": {"color": ACCENT, "size": 14}}
     axis = {"range": [-reach, reach], "showgrid": False}
     return new_figure(
         traces,
         _HEIGHT,
         xaxis=axis | {"title": {"text": "Within-class standard deviations"}},
         yaxis=axis | {"visible": False, "scaleanchor": "x"},
-        annotations=labels,
+        annotations=[label],
     )
 
 
@@ -99,9 +96,11 @@ def error_path_figure(path: TwinPath, observed: Observed, fdr: float) -> go.Figu
     errors = np.array([result.balanced_error for result in results])
     intervals = np.array([result.interval for result in results])
     ceilings = np.array([error_ceiling(twin) for twin in twins])
+    band, held_out = _banded(levels, errors, intervals, "Observed", CONTRAST)
     traces = [
-        *_banded(levels, errors, intervals, "Observed", CONTRAST),
+        band,
         *_twin_errors(levels, twins),
+        held_out | {"mode": "lines+markers", "cliponaxis": False},
     ]
     if not np.isnan(ceilings).all():
         traces.append(line(levels, ceilings, NEUTRAL, "Bayes error + upper bound", dash="dot"))
@@ -173,7 +172,3 @@ def _patch(x: Floats, y: Floats, colour: str) -> dict[str, Any]:
         showlegend=False,
         hoverinfo="skip",
     )
-
-
-def _label(x: float, y: float, text: str, colour: str) -> dict[str, Any]:
-    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"color": colour, "size": 14}}

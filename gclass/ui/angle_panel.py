@@ -110,12 +110,12 @@ def _angle_view(
     twin, estimate = path.at(fdr), observed.estimate
     spread = "nothing selected" if np.isnan(twin.alpha) else degree_range(twin.alpha_range)
     figures = [
-        ("Twin's angle α", degrees(twin.alpha), spread),
+        ("α of the Gaussian twin", degrees(twin.alpha), spread),
         ("Twin's separation r", f"{twin.separation:.1f}", "by the best boundary"),
         (
             "Achieved, r cos α",
             f"{observed.achieved[fdr]:.1f}".replace("nan", "–"),
-            "held-out scores",
+            "linear rule, held out",
         ),
     ]
     if estimate.identifiable:
@@ -128,10 +128,6 @@ def _angle_view(
     if truths is not None:
         figures.append(("True α", degrees(truths[fdr]), "known by simulation"))
     headline(*figures)
-    st.caption(
-        f"α is the angle between the linear FDR rule's boundary and the best one. {_about(space)} "
-        f"{_empty_note(twin)}{note}"
-    )
     left, right = st.columns(2)
     with left:
         if np.isnan(twin.alpha):
@@ -154,20 +150,19 @@ def _angle_view(
             "correlation that this rule ignores. The upright line is your level.",
             key="twin_angles",
         )
+    st.caption(
+        f"α is the angle between the linear FDR rule's boundary and the best one. {_about(space)} "
+        f"{_empty_note(twin)}{note}"
+    )
 
 
 def _error_view(space: Workspace, path: TwinPath, observed: Observed) -> None:
     fdr = space.settings.fdr
     twin, result = path.at(fdr, observed.size), observed.results[fdr]
     headline(
-        ("Twin's Bayes error", percent(twin.bayes_error), percent_range(twin.bayes_range)),
+        ("Gaussian twin's Bayes error", percent(twin.bayes_error), percent_range(twin.bayes_range)),
         ("Twin's error", percent(twin.error), percent_range(twin.error_range)),
         ("Observed, linear rule", percent(result.balanced_error), percent_range(result.interval)),
-    )
-    verdict = fit_statement(twin, result) if twin.agrees_with(result.interval) else ""
-    st.caption(
-        f"{_about(space)} It trains on as many samples as the folds do. "
-        f"{_empty_note(twin)}{verdict}"
     )
     chart(
         error_path_figure(path, observed, fdr),
@@ -176,9 +171,14 @@ def _error_view(space: Workspace, path: TwinPath, observed: Observed) -> None:
         "left out where it is vacuous: no better than 50%.",
         key="twin_errors",
     )
+    verdict = fit_statement(twin, result) if twin.agrees_with(result.interval) else ""
+    st.caption(
+        f"{_about(space)} It trains on as many samples as the folds do. "
+        f"{_empty_note(twin)}{verdict}"
+    )
     st.caption("The tightest bounds at your level, averaged over the twin's training sets:")
     frame = bounds_table(twin)
-    numbers = st.column_config.NumberColumn(format="%.2f")
+    numbers = st.column_config.NumberColumn(format="%.3g")
     table(frame, "twin_bounds", column_config=dict.fromkeys(frame.columns[1:4], numbers))
 
 

@@ -68,4 +68,4 @@ def test_the_drawn_boundaries_meet_at_alpha_and_names_stay_text(known):
     ends = {trace.name: np.array([trace.x[0], trace.y[0]]) for trace in figure.data}
     best, fitted = ends["Best boundary"], ends["Linear rule"]
     assert best @ fitted / (best @ best) == pytest.approx(np.cos(twin.alpha))
-    assert "&lt;b&gt;" in [note.text for note in figure.layout.annotations]
+    assert "&lt;b&gt;" in ends

@@ -33,7 +33,7 @@ def run(view="Angle", per_class=None):
 
 def test_a_simulation_shows_the_true_angle_beside_the_estimates():
     angles = {metric.label: metric.value for metric in run().metric if "°" in metric.value}
-    assert set(angles) == {"Twin's angle α", "Direct estimate of α", "True α"}
+    assert set(angles) == {"α of the Gaussian twin", "Direct estimate of α", "True α"}
 
 
 def test_the_shown_code_reproduces_the_twin():
@@ -46,12 +46,14 @@ def test_the_learning_curve_answers_in_samples():
     assert any("more samples" in text.value for text in run(VIEWS[2]).markdown)
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", VIEWS[:2])
 @pytest.mark.parametrize("per_class", [3, 20])
 def test_an_empty_selection_is_explained(view, per_class):
-    app = run(view, per_class)
-    text = " ".join(part.value for part in [*app.caption, *app.markdown])
-    assert ("times as many samples" if view == VIEWS[2] else "select nothing") in text
+    assert any("select nothing" in caption.value for caption in run(view, per_class).caption)
+
+
+def test_no_number_of_samples_is_promised_for_noise():
+    assert any("Even 10 times" in text.value for text in run(VIEWS[2], 20).markdown)
 
 
 def test_two_curves_per_class_are_explained():

@@ -1,7 +1,4 @@
-"""Empirical Bayes for values seen through unit normal noise, under priors that mix normals.
-
-After Stephens, False discovery rates: a new deal (Biostatistics, 2017).
-"""
+"""Empirical Bayes for values seen through unit noise, under priors that mix normals."""
 
 from dataclasses import dataclass
 
