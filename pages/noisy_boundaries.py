@@ -66,7 +66,7 @@ with stage:
     with left:
         chart(
             figures.clean_figure(trial),
-            "Simulated clean points, like those to be classified. No rule beats the Bayes boundary.",
+            "Simulated clean points, like those to classify. No rule beats the Bayes boundary.",
             key="clean",
         )
     with middle:
@@ -111,7 +111,8 @@ $d_{fg}=\int_{G\Delta G^*}|D|$.
 With $Q=\gamma(\alpha+2)+(d-1)\alpha$ in $d$ dimensions, the exponents of $d_{fg}$ are
 
 $$\underbrace{\frac{\gamma(\alpha+1)}{Q}}_{\text{no noise}}\qquad
-\underbrace{\frac{\gamma(\alpha+1)}{Q+2\alpha(\sum_{i<d}\beta_i+\gamma\beta_d)}}_{\text{lower bound}}
+\underbrace{\frac{\gamma(\alpha+1)}{Q+2\alpha(\sum_{i<d}\beta_i+\gamma\beta_d)}}
+_{\text{lower bound}}
 \qquad\underbrace{\frac{\gamma(\alpha+1)}{Q+2\gamma(\alpha+1)\sum_i\beta_i}}_{\text{upper bound}}$$
 
 and those of $d_\Delta$ are $\alpha/(\alpha+1)$ times these. They are reconstructed after Mammen and

@@ -1,6 +1,6 @@
 """Two features of a class pair: the noise that reaches them, and regions with and without it."""
 
-import io
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,8 @@ from gclass.types import Bools, Floats, Ints
 METHODS = {"deconvolution": "Deconvolution", "mixture": "Gaussian mixture"}
 MOST_ERROR_BYTES = 5_000_000
 _GRID = 110
+# Noise of this share of a class's deviation is half of its variance.
+_ROOMY_SHARE = 0.7
 _ROWS_FOR_DEVIATION = 1000
 
 
@@ -54,7 +56,9 @@ def read_errors(content: bytes) -> NoiseModel:
     if len(content) > MOST_ERROR_BYTES:
         raise LimitError("The file of errors is over 5 MB; a few thousand lines are plenty.")
     try:
-        errors = np.loadtxt(io.BytesIO(content), encoding="utf-8-sig", ndmin=2)
+        # NumPy warns of an empty file; `from_errors` says what is missing.
+        with warnings.catch_warnings(action="ignore"):
+            errors = np.loadtxt(content.decode("utf-8-sig").splitlines(), ndmin=2)
     except ValueError:
         errors = np.empty((0, 0))
     if errors.shape[1] != 1:
@@ -91,7 +95,7 @@ class Plane:
         """The noise's scale in each feature, over the feature's deviation within the classes."""
         variance = class_moments(self.points, self.second.astype(int), self.sample).variance
         deviation = np.sqrt(variance.mean(axis=0))
-        return noise.scales(2) / np.where(deviation > 0, deviation, np.nan)
+        return noise.scales(2) / np.where(deviation > 0, deviation, np.inf)
 
     def region(self, unfitted: Any) -> "Region":
         """What a classifier learns from these points."""
@@ -114,7 +118,7 @@ def plane(study: Study, pair: Pair, features: tuple[int, int]) -> Plane:
     """The curves of two classes, seen through two features."""
     codes = study.pair_codes(pair)
     rows = np.flatnonzero(np.isin(study.codes, codes))
-    points = study.features[np.ix_(rows, features)]
+    points = study.features[:, features][rows]
     low, high = np.quantile(points, [0.002, 0.998], axis=0)
     margin = np.where(high > low, (high - low) / 12, np.abs(low) + 1)
     across, up = np.linspace(low - margin, high + margin, _GRID).T
@@ -127,6 +131,14 @@ def named_noise(study: Study, view: Plane, kind: str, level: float) -> NoiseMode
     """What errors of this density and level, on every point, do to the two features."""
     weights = feature_weights(study, view.features) * point_deviations(study)
     return ProjectedNoise(Noise(kind, level), weights)
+
+
+def possible_level(study: Study, view: Plane, kind: str, level: float) -> float:
+    """The level or, if the classes are too narrow to hold that much noise, one that they can."""
+    share = view.noise_share(named_noise(study, view, kind, level)).max()
+    # Cauchy noise spreads points well beyond its half-width.
+    share *= 2 if kind == "cauchy" else 1
+    return level if share < 1 else float(f"{level * _ROOMY_SHARE / share:.2g}")
 
 
 def sampled_noise(study: Study, view: Plane, errors: NoiseModel) -> NoiseModel:

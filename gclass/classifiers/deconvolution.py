@@ -177,11 +177,11 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
             _require(fits, "cells", self.cells, f"a multiple of 16 up to {sizes[-1]}")
         if self.bandwidth is not None:
             given = np.asarray(self.bandwidth)
-            fits = given.shape in ((), (axes,)) and _is_finite(given) and np.all(given >= 0)
+            fits = given.shape in ((), (axes,)) and _is_finite(given) and bool(np.all(given >= 0))
             _require(fits, "bandwidth", self.bandwidth, "0 or more, one for all axes or one each")
         if self.box is not None:
             box = np.asarray(self.box)
-            fits = box.shape == (2, axes) and _is_finite(box) and np.all(box[0] < box[1])
+            fits = box.shape == (2, axes) and _is_finite(box) and all(box[0] < box[1])
             _require(fits, "box", self.box, f"a lower and a higher corner of {axes} numbers each")
 
 
@@ -189,6 +189,6 @@ def _is_finite(values: np.ndarray) -> bool:
     return values.dtype.kind in "iuf" and bool(np.isfinite(values).all())
 
 
-def _require(holds: bool | np.bool_, parameter: str, value: object, wanted: str) -> None:
+def _require(holds: bool, parameter: str, value: object, wanted: str) -> None:
     if not holds:
         raise SettingError(f"{parameter} must be {wanted}; got {value!r}.")

@@ -66,7 +66,7 @@ class NoisyFDRClassifier(FDRClassifier):
                 np.mean((features[:, used][first] - features[:, used][second]) ** 2, 0) / 2
             )
         codes = np.searchsorted(self.classes_, y)
-        samples = np.bincount(codes, replicate_weights(codes, groups))
+        samples = np.bincount(codes, replicate_weights(codes, groups)).astype(float)
         pairs = samples[vote.class_pairs(len(samples))]
         rules = corrected_rules(self.rules_, variance, pairs, self.remaining)
         midpoint = rules.midpoint - (1 - self.remaining) * shift[rules.feature]

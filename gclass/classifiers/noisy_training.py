@@ -41,7 +41,7 @@ class NoisyTrainingClassifier(ClassifierMixin, BaseEstimator):
                     f"got shape {np.shape(given)}."
                 )
         # Two comparisons find two classes faster than sorting a million labels.
-        self.classes_ = np.unique(labels[[0, np.argmax(labels != labels[0])]])
+        self.classes_ = np.unique(labels[[0, int(np.argmax(labels != labels[0]))]])
         members = [labels == name for name in self.classes_]
         counts = [int(np.count_nonzero(member)) for member in members]
         if len(counts) != 2 or sum(counts) != len(labels):

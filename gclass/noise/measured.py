@@ -48,7 +48,7 @@ class MeasuredNoise(NoiseModel):
         empirical = np.exp(1j * np.multiply.outer(nodes, values)) @ counts / len(draws)
         if nodes is not t:
             empirical = np.interp(t, nodes, empirical)
-        return np.sqrt(np.abs(empirical.real)) + 0j if self.paired else empirical
+        return (np.sqrt(np.abs(empirical.real)) if self.paired else empirical).astype(complex)
 
     def mean(self, axes: int) -> Floats:
         return np.zeros(axes) if self.paired else np.broadcast_to(self.draws.mean(0), axes)

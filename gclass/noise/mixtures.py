@@ -52,7 +52,7 @@ def fit_mixture(points: Floats, noise: Floats, components: int | None = None) ->
     count, axes = points.shape
     monomials = _monomials(points)
     parameters = 1 + axes + axes * (axes + 1) // 2
-    shares = np.ones((1, count))
+    shares: Floats = np.ones((1, count))
     fits, criteria = [], []
     for size in range(1, (components or _MOST_COMPONENTS) + 1):
         noisy, shares, likelihood = _maximise(monomials, shares, noise)

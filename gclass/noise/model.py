@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from gclass.types import Complexes, Floats
+from gclass.types import Complexes, Floats, Ints
 
 _MOST_TERMS = 1000
 
@@ -43,7 +43,7 @@ def unmixing(noise: NoiseModel, axes: int) -> Floats:
     return inverse_root * scales / scales[:, None]
 
 
-def tally(values: Floats, resolution: float) -> tuple[Floats, Floats]:
+def tally(values: Floats, resolution: float) -> tuple[Floats, Ints]:
     """Values and their multiplicities; a long list is rounded to the resolution to shorten it."""
     if len(values) > _MOST_TERMS and resolution > 0:
         values = np.round(values / resolution) * resolution

@@ -35,6 +35,7 @@ class Fragment:
     def score(self, points: Floats) -> Floats:
         """The vertical distance to the boundary, positive for f. It stays level beyond the cube."""
         across = np.delete(points, self.vertical, axis=1)
+        boundary: Floats
         if self.at_knots:
             boundary = np.interp(across[:, 0], np.linspace(0, 1, len(self.heights)), self.heights)
         else:

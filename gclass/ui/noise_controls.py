@@ -1,6 +1,7 @@
 """The Noise page's controls. Its density and level are the sidebar's, and move with them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -27,28 +28,20 @@ class NoiseChoices:
 def noise_controls(space: Workspace) -> NoiseChoices:
     """One row: the noise, whether new curves will have it too, and how to correct for it."""
     density, level, future, method = st.columns([4, 4, 5, 4], gap="medium")
-    if st.session_state.get("noise_density") not in (REPLICATES, ERRORS) or (
-        st.session_state.get("noise_density_beside") != space.noise_kind
-    ):
-        st.session_state["noise_density"] = space.noise_kind
-    st.session_state.update(noise_density_beside=space.noise_kind, noise_scale=space.noise_level)
     source = density.selectbox(
         "Noise in these curves",
         [*KINDS, REPLICATES, ERRORS],
         format_func=str.capitalize,
-        key="noise_density",
-        on_change=_share_density,
-        persist_state="session",
         help="The density of each point's error. It is the sidebar's, unless you measure it.",
+        **_mirroring("noise_kind", space.noise_kind, KINDS),
     )
     level.select_slider(
         "Its level",
         NOISE_LEVELS,
         format_func="{:g}".format,
-        key="noise_scale",
-        on_change=lambda: set_control("noise_level", st.session_state["noise_scale"]),
         help="The error's standard deviation (Cauchy: half-width), as a multiple of a point's "
         "typical deviation within a class.",
+        **_mirroring("noise_level", space.noise_level, NOISE_LEVELS),
     )
     with future:
         answer = switch(
@@ -62,15 +55,28 @@ def noise_controls(space: Workspace) -> NoiseChoices:
         format_func=METHODS.__getitem__,
         key="correction",
         bind="query-params",
+        persist_state="session",
         help="Deconvolution assumes nothing about the classes but needs hundreds of curves. The "
         "mixture is usually better with fewer, or when the noise in the features is near Gaussian.",
     )
     return NoiseChoices(None if source in KINDS else source, answer != "Yes", chosen)
 
 
-def _share_density() -> None:
-    if st.session_state["noise_density"] in KINDS:
-        set_control("noise_kind", st.session_state["noise_density"])
+def _mirroring(control: str, value: object, shared: tuple) -> dict[str, Any]:
+    """Options for a widget that follows a sidebar control, and moves it to any `shared` value."""
+    mirror = st.session_state.setdefault(f"mirror_{control}", {"value": value, "version": 0})
+    if mirror["value"] != value:
+        # A new widget: the browser could still send the old one's value, and undo the change.
+        mirror.update(value=value, version=mirror["version"] + 1)
+    key = f"mirror_{control}_{mirror['version']}"
+    st.session_state.setdefault(key, value)
+
+    def share() -> None:
+        if st.session_state[key] in shared:
+            mirror["value"] = st.session_state[key]
+            set_control(control, mirror["value"])
+
+    return {"key": key, "on_change": share, "persist_state": "session"}
 
 
 def plane_controls(

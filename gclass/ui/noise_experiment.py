@@ -63,6 +63,8 @@ def _caption(space: Workspace, choices: NoiseChoices, outcome: Outcome, whole: b
         f"Simulated {space.noise_kind.capitalize()} noise is added to the {folds}, for {rule}. "
         "Bands are approximate 95% intervals."
     ]
+    if whole and outcome.naive[0] == 0.5:
+        sentences.append("It guesses even with no noise added: raise the FDR level.")
     if whole and space.noise_kind == "cauchy":
         sentences.append("Cauchy noise has no variance to subtract: try **Two features**.")
     elif np.isnan(outcome.corrected).any():

@@ -80,7 +80,13 @@ def _noise(space: Workspace, choices: NoiseChoices, view: Plane) -> tuple[NoiseM
         errors = cached(noise_plane.read_errors, upload.getvalue())
         code = "sampled_noise(study, view, gclass.Noise.from_errors(errors))  # your sample"
         return cached(noise_plane.sampled_noise, study, view, errors), code
-    named = space.noise_kind, space.noise_level
+    level = cached(noise_plane.possible_level, study, view, space.noise_kind, space.noise_level)
+    named = space.noise_kind, level
+    if level != space.noise_level:
+        st.info(
+            f"At level {space.noise_level:g} the noise would be wider than the classes are in "
+            f"these features, so it cannot be in them. The regions use level {level:g}."
+        )
     code = f"named_noise(study, view, {named[0]!r}, {named[1]})"
     return cached(noise_plane.named_noise, study, view, *named), code
 
@@ -93,7 +99,7 @@ def _warning_if_few(view: Plane) -> str:
 
 
 def _advice(view: Plane, noise: NoiseModel, choices: NoiseChoices) -> tuple[str, str]:
-    share = np.nan_to_num(view.noise_share(noise)).max()
+    share = view.noise_share(noise).max()
     if choices.future_is_noisy:
         return "Do not correct", "future curves will have this noise too"
     if share >= 1:
