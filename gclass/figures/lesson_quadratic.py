@@ -33,7 +33,8 @@ def boundaries_figure(fit: QuadraticFit) -> go.Figure:
     plane = np.stack(np.meshgrid(x, y), axis=-1)
     sides = {
         "contours": _ZERO | {"coloring": "fill"},
-        "colorscale": [translucent(colour, 0.1) for colour in PALETTE[:2]],
+        # Plotly paints the second colour over the first, so it has to be the stronger.
+        "colorscale": [translucent(PALETTE[0], 0.06), translucent(PALETTE[1], 0.18)],
         "showscale": False,
         "showlegend": False,
     }

@@ -56,8 +56,8 @@ PRESETS = [
     Preset(
         "Bounds that say little",
         "**Here the theorems lose.** Their upper bounds are vacuous, since no rule at an acute "
-        "angle passes 50% anyway, and the lower bounds are over 50 times too small. The axis "
-        "is logarithmic. A bound can be true and of no use.",
+        "angle errs more than 50% anyway. Their lower bounds are over 50 times too small: note "
+        "the log scale.",
         AngleSetup(degrees=55.0, r=6.0, offset=0.8, along="r", scale="log"),
     ),
 ]

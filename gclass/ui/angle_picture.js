@@ -89,7 +89,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const state = (svg.state ??= {});
   const report = () => {
     state.timer = undefined;
-    if (state.pressed) setTriggerValue("dragged", read());
+    setTriggerValue("dragged", { from: data.sliders, to: read() });
   };
   const moved = new MutationObserver(() => {
     draw();

@@ -47,4 +47,7 @@ def angle_picture(lesson: Lesson[AngleSetup]) -> AngleSetup:
         "colours": PALETTE[:2],
     }
     dragged = _picture(key="angle_picture", data=data, on_dragged_change=lambda: None).dragged
-    return replace(setup, **{field: dragged[field] for field in RANGES}) if dragged else setup
+    # A report from mid-drag may arrive together with the release, which is the later word.
+    if dragged and dragged["from"] == data["sliders"]:
+        return replace(setup, **{field: dragged["to"][field] for field in RANGES})
+    return setup

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from gclass import theory
+from gclass.lessons import angle, high_dimension, quadratic
+from tests.browser.harness import SCREEN, chart_data, settle, slide
+
+
+def numbers(page):
+    return page.get_by_test_id("stMetricValue").all_inner_texts()
+
+
+@pytest.mark.parametrize(
+    ("path", "presets", "chart", "control"),
+    [
+        ("/angle", angle.PRESETS, "bounds", "Offset"),
+        ("/high_dimension", high_dimension.PRESETS, "errors", "Separation r"),
+        ("/quadratic", quadratic.PRESETS, "threshold", "Points per class"),
+    ],
+)
+def test_a_lesson_opens_above_the_fold_and_its_url_restores_it(
+    visit, path, presets, chart, control
+):
+    page = visit(path)
+    box = page.locator(f".st-key-{chart}").bounding_box()
+    assert box["y"] + box["height"] < SCREEN["height"]
+
+    page.get_by_text(presets[2].title, exact=True).click()
+    settle(page)
+    at_preset = numbers(page)
+    slide(page, control, 1)
+    expect(page.get_by_test_id("stMetricValue")).not_to_have_text(at_preset)
+    settle(page)
+    other = visit(page.url)
+    assert (numbers(other), chart_data(other, chart)) == (numbers(page), chart_data(page, chart))
+
+    other.get_by_test_id("stButton").get_by_role("button", name="Reset").click()
+    expect(other.get_by_test_id("stMetricValue")).to_have_text(at_preset)
+
+
+def test_the_picture_and_the_numbers_move_while_the_angle_is_held(visit):
+    page = visit("/angle?angle_r=nan&angle_degrees=999&angle_along=nonsense")
+    opening, lost = numbers(page), page.locator("circle.lost")
+    lost_at_first, slider = lost.count(), page.locator(".st-key-angle_degrees")
+    track = slider.get_by_role("group").bounding_box()
+    slider.get_by_test_id("stSliderThumbValue").locator("..").hover()
+    page.mouse.down()
+    page.mouse.move(track["x"] + 0.7 * track["width"], track["y"] + track["height"] / 2, steps=8)
+
+    degrees = float(slider.locator("input").input_value())
+    exact = theory.affine_errors(angle.AngleSetup().r, np.radians(degrees)).learning_error
+    assert degrees > 100
+    assert lost.count() / 400 == pytest.approx(exact, abs=0.07)
+    learning_error = page.get_by_test_id("stMetricValue").nth(3)
+    expect(learning_error).to_have_text(f"{exact:.1%}")
+    assert "angle_degrees" not in page.url
+
+    page.mouse.up()
+    page.wait_for_url(f"**angle_degrees={degrees:.0f}*")
+    settle(page)
+    expect(learning_error).to_have_text(f"{exact:.1%}")
+    page.get_by_test_id("stButton").get_by_role("button", name="Reset").click()
+    expect(page.get_by_test_id("stMetricValue")).to_have_text(opening)
+    expect(lost).to_have_count(lost_at_first)
