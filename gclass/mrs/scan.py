@@ -1,5 +1,6 @@
 """One voxel's signal in time, and its Fourier transform at any ppm."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,13 +8,16 @@ import numpy as np
 
 from gclass.errors import InputError
 from gclass.mrs.grid import WATER_PPM
-from gclass.types import Complexes, Floats
+from gclass.types import Bools, Complexes, Floats
 
 FEWEST_POINTS = 128
 MOST_POINTS = 65_536
 # A scanner's filter, and any first-order phase applied to a spectrum, move the start of the
 # signal round to its last samples. Those are therefore taken to lie just before time zero.
 WRAPPED_SHARE = 1 / 64
+
+Window = Callable[[Floats], Floats | Bools]
+"""The weight of a sample at each time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +71,7 @@ class Scan:
         """The ppm of each value of `numpy.fft.fft(fid)`."""
         return self.centre_ppm - np.fft.fftfreq(len(self.fid)) * self.bandwidth_ppm
 
-    def covers(self, ppm: Floats) -> np.ndarray:
+    def covers(self, ppm: Floats) -> Bools:
         """Which of these positions were sampled."""
         return np.abs(ppm - self.centre_ppm) <= self.bandwidth_ppm / 2
 
@@ -79,10 +83,10 @@ class Scan:
         """The scan as a reader with the opposite sign convention would see it."""
         return self.with_fid(self.fid.conj())
 
-    def spectrum(self, ppm: Floats) -> Complexes:
+    def spectrum(self, ppm: Floats, window: Window = np.ones_like) -> Complexes:
         """The transform at evenly spaced positions, first sample halved; zero outside the band."""
         wrapped = int(len(self.fid) * WRAPPED_SHARE)
-        samples = np.roll(self.fid, wrapped)
+        samples = np.roll(self.fid, wrapped) * window(self.times - self.times[wrapped])
         samples[wrapped] /= 2
         cycles = (ppm - self.centre_ppm) / self.bandwidth_ppm
         transform = _chirp_transform(samples, cycles) * np.exp(-2j * np.pi * cycles * wrapped)
@@ -114,3 +118,8 @@ def decay(
 ) -> Floats:
     """The envelope of a Voigt line whose two parts have these full widths at half height (ppm)."""
     return np.exp(-np.pi * lorentzian * times - (np.pi * gaussian * times) ** 2 / np.log(16))
+
+
+def grid_window(times: Floats) -> Floats:
+    """Smoothing by about one step of the common grid, which cannot hold finer noise."""
+    return decay(times, gaussian=0.005)

@@ -1,9 +1,9 @@
 """Removal of residual water, and of the baseline that a scan's first samples add to it.
 
 The spectrum is fitted, with Gaussian priors, as the sum of three parts: a comb of narrow lines
-across the water's band, broader lines standing for the metabolites, and a cubic. The first and
-last are subtracted. The signal-free stretches on both sides pin down the water's tails, whatever
-its shape. Unlike HSVD the fit has no rank to choose, and no component can straddle both bands.
+across the water's band, broader lines standing for the metabolites, and a smooth baseline. The
+first and last are subtracted. The signal-free stretches on both sides pin down the water's tails,
+whatever its shape. Unlike HSVD there is no rank to choose, and no line can straddle both bands.
 """
 
 from dataclasses import dataclass
@@ -12,17 +12,22 @@ from functools import lru_cache
 import numpy as np
 
 from gclass.mrs.grid import WATER_PPM
-from gclass.mrs.scan import Scan, decay, line
+from gclass.mrs.scan import Scan, Window, decay, line
+from gclass.mrs.survey import Survey, peak_window
 from gclass.types import Bools, Complexes, Floats
 
-WATER_BAND = (4.25, 5.1)
+WATER_BAND = (4.2, 5.1)
 FITTED_BAND = (-2.0, 9.5)
 METABOLITE_BAND = (0.5, 4.15)
-_BASELINE_TERMS = 4
-_UPFIELD_LINES = np.arange(0.55, 4.2, 0.07)
-_DOWNFIELD_LINES = np.arange(5.3, 8.7, 0.22)
 # The metabolites' fine structure is not fitted, so their band counts for less.
 _METABOLITE_WEIGHT = 0.2
+_WIDE_WATER_LINES = np.arange(4.35, 5.0, 0.08)
+_UPFIELD_LINES = np.arange(0.55, 4.2, 0.07)
+_DOWNFIELD_LINES = np.arange(5.3, 8.7, 0.22)
+# Priors: the metabolites' as shares of their tallest peak, the baseline's of the first samples.
+_UPFIELD_PRIOR, _DOWNFIELD_PRIOR = 0.6, 0.02
+_BASELINE_PRIORS = np.array([1, 0.4, 0.15, 0.07, 0.3])
+_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,11 @@ class Cleaned:
     baseline: Complexes
     water_height: float
 
-    def spectrum(self, ppm: Floats) -> Complexes:
-        """The metabolites' spectrum at evenly spaced positions."""
-        baseline = _powers(ppm) @ self.baseline
-        return self.scan.spectrum(ppm) - baseline * self.scan.covers(ppm)
+    def spectrum(self, ppm: Floats, window: Window) -> Complexes:
+        """The metabolites' spectrum at evenly spaced positions, with samples weighted in time."""
+        scan = self.scan
+        baseline = _baselines(ppm, scan.bandwidth_ppm, scan.centre_ppm) @ self.baseline
+        return scan.spectrum(ppm, window) - baseline * scan.covers(ppm)
 
 
 @dataclass(frozen=True)
@@ -45,41 +51,43 @@ class _Design:
 
     rows: Bools
     water_ppm: Floats
-    water_widths: Floats
-    columns: Complexes
+    water_poles: Complexes
     projection: Complexes
     gram: Complexes
 
 
-def remove_water(scan: Scan, noise: float, height: float) -> Cleaned:
-    """Subtract the water, given the spectrum's noise deviation and its tallest metabolite."""
+def remove_water(scan: Scan, seen: Survey) -> Cleaned:
+    """Subtract the water from a surveyed scan."""
     # Rounded, so that a cohort from one scanner shares one design.
-    bandwidth = float(f"{scan.bandwidth_ppm:.3g}")
-    design = _design(len(scan.fid), bandwidth, scan.centre_ppm)
-    spectrum = (np.fft.fft(scan.fid) - scan.fid[0] / 2)[design.rows]
-    bins = scan.bins[design.rows]
-    count = len(design.water_ppm)
-    in_water = (bins > WATER_BAND[0]) & (bins < WATER_BAND[1])
-    local = np.interp(design.water_ppm, bins[::-1], np.abs(spectrum[::-1]), period=1e3)
+    design = _design(len(scan.fid), float(f"{scan.bandwidth_ppm:.3g}"), scan.centre_ppm)
+    projected = design.projection @ (np.fft.fft(scan.fid) - scan.fid[0] / 2)[design.rows]
+    peaks = np.abs(np.fft.fft(scan.fid * peak_window(scan.times)))
+    height = max(seen.upfield, seen.noise)
     first_samples = np.abs(scan.fid[:3]).max()
-    deviations = np.concatenate(
+    priors = np.concatenate(
         [
-            local + height,
-            np.full(len(_UPFIELD_LINES), 0.3 * height),
-            np.full(len(_DOWNFIELD_LINES), 0.02 * height),
-            first_samples * np.array([1, 0.5, 0.2, 0.1]),
+            2 * np.interp(design.water_ppm, np.sort(scan.bins), peaks[np.argsort(scan.bins)])
+            + 0.1 * height,
+            np.full(len(_UPFIELD_LINES), _UPFIELD_PRIOR * height),
+            np.full(len(_DOWNFIELD_LINES), _DOWNFIELD_PRIOR * height),
+            first_samples * _BASELINE_PRIORS,
         ]
-    ) / max(noise, 0.01 * height)
-    system = design.gram * deviations * deviations[:, None] + np.eye(len(deviations))
-    amplitudes = deviations * np.linalg.solve(system, deviations * (design.projection @ spectrum))
+    )
+    # Sidebands and the filter's ripple grow with the water, and must not be fitted too closely.
+    noise = max(seen.noise, 0.01 * height, 0.06 * first_samples)
+    for _ in range(_ROUNDS):
+        scales = priors / noise
+        system = design.gram * np.outer(scales, scales) + np.eye(len(scales))
+        amplitudes = scales * np.linalg.solve(system, scales * projected)
+        # Each round narrows the priors to what was found, so that idle lines drop out.
+        priors = np.hypot(0.02 * priors, np.abs(amplitudes))
 
-    poles = _poles(design.water_ppm - scan.centre_ppm, design.water_widths, bandwidth)
-    water = _sum_of_powers(amplitudes[:count] * (1 - np.abs(poles)), poles, len(scan.fid))
-    fitted = design.columns[in_water, :count] @ amplitudes[:count]
+    poles = design.water_poles
+    water = _sum_of_powers(amplitudes[: len(poles)] * (1 - np.abs(poles)), poles, len(scan.fid))
     return Cleaned(
         scan.with_fid(scan.fid - water),
-        amplitudes[-_BASELINE_TERMS:],
-        float(np.abs(fitted).max(initial=0)),
+        amplitudes[-len(_BASELINE_PRIORS) :],
+        float(np.abs(np.fft.fft(water)).max()),
     )
 
 
@@ -87,37 +95,31 @@ def remove_water(scan: Scan, noise: float, height: float) -> Cleaned:
 def _design(points: int, bandwidth: float, centre: float) -> _Design:
     cycles = np.fft.fftfreq(points)
     bins = centre - cycles * bandwidth
-    # The receiver's filter distorts the edges of the band.
-    rows = (bins > FITTED_BAND[0]) & (bins < FITTED_BAND[1]) & (np.abs(cycles) < 0.47)
+    rows = (bins > FITTED_BAND[0]) & (bins < FITTED_BAND[1]) & (np.abs(cycles) < 0.48)
     bins = bins[rows]
 
     step = max(0.8 * bandwidth / points, 0.004)
     comb = np.arange(*WATER_BAND, step)
-    broad = np.array([0.1, 0.2, 0.4])
-    water_ppm = np.concatenate([comb, np.full(len(broad), WATER_PPM)])
-    water_widths = np.concatenate([np.full(len(comb), step), broad])
-    ppm = np.concatenate([water_ppm, _UPFIELD_LINES, _DOWNFIELD_LINES])
-    widths = np.concatenate(
-        [water_widths, np.full(len(_UPFIELD_LINES), 0.1), np.full(len(_DOWNFIELD_LINES), 0.3)]
-    )
-    poles = _poles(ppm - centre, widths, bandwidth)
+    families = (comb, _WIDE_WATER_LINES, _UPFIELD_LINES, _DOWNFIELD_LINES)
+    ppm = np.concatenate(families)
+    widths = np.repeat([step, 0.06, 0.14, 0.3], [len(family) for family in families])
+    dwell = np.array(1 / bandwidth)
+    poles = line(dwell, ppm - centre) * decay(dwell, widths)
     geometric = (1 - poles**points) / (1 - poles * np.exp(-2j * np.pi * cycles[rows, None]))
-    columns = np.hstack([(geometric - 0.5) * (1 - np.abs(poles)), _powers(bins)])
+    lines = (geometric - 0.5) * (1 - np.abs(poles))
+    columns = np.hstack([lines, _baselines(bins, bandwidth, centre)])
 
     among_metabolites = (bins > METABOLITE_BAND[0]) & (bins < METABOLITE_BAND[1])
     projection = columns.conj().T * np.where(among_metabolites, _METABOLITE_WEIGHT**2, 1)
-    return _Design(rows, water_ppm, water_widths, columns, projection, projection @ columns)
+    water = slice(len(comb) + len(_WIDE_WATER_LINES))
+    return _Design(rows, ppm[water], poles[water], projection, projection @ columns)
 
 
-def _poles(offsets: Floats, widths: Floats, bandwidth: float) -> Complexes:
-    """The factor by which each Lorentzian line changes from one sample to the next."""
-    step = np.array(1 / bandwidth)
-    return line(step, offsets) * decay(step, widths)
-
-
-def _powers(ppm: Floats) -> Floats:
-    scaled = (np.clip(ppm, *FITTED_BAND) - WATER_PPM) / 5
-    return np.vander(scaled, _BASELINE_TERMS, increasing=True)
+def _baselines(ppm: Floats, bandwidth: float, centre: float) -> Floats:
+    """A cubic, and the logarithmic dip at the band's edges that a sharp digital filter leaves."""
+    cubic = np.vander((np.clip(ppm, *FITTED_BAND) - WATER_PPM) / 5, 4, increasing=True)
+    dip = np.log(np.cos(np.pi * np.clip((ppm - centre) / bandwidth, -0.48, 0.48)))
+    return np.column_stack([cubic, dip])
 
 
 def _sum_of_powers(amplitudes: Complexes, poles: Complexes, points: int) -> Complexes:

@@ -10,7 +10,7 @@ import numpy as np
 from gclass.dataset import Acquisition, Dataset
 from gclass.errors import check_option
 from gclass.mrs.grid import PIVOT_PPM, PPM, WATER_PPM, unit_norm
-from gclass.mrs.scan import Scan, decay, line
+from gclass.mrs.scan import Scan, decay, grid_window, line
 from gclass.noise import Noise
 from gclass.simulate.brain_nifti import to_nifti
 from gclass.simulate.brain_tissue import TISSUES, compound_signals, draw_amounts
@@ -48,12 +48,14 @@ def brain_cohort(seed: int = 0, noise: Noise | None = None) -> Dataset:
     """
     voxels = _voxels(seed, COUNTS, ECHO_TIME_MS)
     if noise is None:
-        spectra = np.array([_scan(voxel.signal + voxel.noise).spectrum(PPM) for voxel in voxels])
+        spectra = np.array(
+            [_scan(voxel.signal + voxel.noise).spectrum(PPM, grid_window) for voxel in voxels]
+        )
     else:
         shape = (2, len(voxels), len(PPM))
         real, imaginary = replace(noise, scale=1.0).sample(shape, np.random.default_rng(seed))
         deviations = np.array([[voxel.height / voxel.snr] for voxel in voxels])
-        spectra = np.array([_scan(voxel.signal).spectrum(PPM) for voxel in voxels])
+        spectra = np.array([_scan(voxel.signal).spectrum(PPM, grid_window) for voxel in voxels])
         spectra += deviations * (real + 1j * imaginary)
     spectra = unit_norm(spectra)
     return Dataset(
@@ -88,10 +90,11 @@ def brain_scans(
     for voxel in voxels:
         water = _water(rng)
         water *= voxel.residual_water * voxel.height / np.abs(np.fft.fft(water)).max()
-        ideal = _scan(voxel.signal + voxel.noise, echo_time_ms)
+        shift = line(TIMES, rng.normal(0, 0.025))
+        ideal = _scan((voxel.signal + voxel.noise + water) * shift, echo_time_ms)
         phase = rng.uniform(-180, 180) + rng.uniform(-10, 10) * (ideal.bins - PIVOT_PPM)
         turned = np.fft.ifft(np.fft.fft(ideal.fid) * np.exp(1j * np.radians(phase)))
-        scans.append(ideal.with_fid((turned + water) * _drift(rng.normal(0, 0.025))))
+        scans.append(ideal.with_fid(turned))
     return scans, [voxel.label for voxel in voxels]
 
 
@@ -143,11 +146,6 @@ def _water(rng: np.random.Generator) -> Complexes:
     offsets, widths = rng.normal(0, 0.03, (3, 1)), rng.uniform(0.03, 0.07, (2, 3, 1))
     amplitudes = rng.normal(size=3) + 1j * rng.normal(size=3)
     return amplitudes @ (line(TIMES, offsets) * decay(TIMES, *widths))
-
-
-def _drift(ppm: float) -> Complexes:
-    """A frequency shift that is continuous where the signal's start has wrapped round."""
-    return line(np.where(TIMES > 0.9 * TIMES[-1], TIMES - POINTS * TIMES[1], TIMES), ppm)
 
 
 def _white_noise(rng: np.random.Generator) -> Complexes:

@@ -1,0 +1,139 @@
+"""Whether MR spectra are good enough to classify, and whether a cohort's settings can mislead."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from gclass.dataset import Acquisition, Dataset, counted
+from gclass.mrs.grid import PPM, WATER_PPM
+
+LOWEST_SNR = 10.0
+WIDEST_LINE_PPM = 0.1
+MOST_WATER = 200.0
+ECHO_TIME_TOLERANCE_MS = 10.0
+_PROTON_MHZ_PER_TESLA = 42.577
+_MOST_NAMED = 5
+
+_CHECKS: dict[str, Callable[[Acquisition], bool]] = {
+    "mirrored axis": lambda scan: scan.mirrored,
+    f"SNR below {LOWEST_SNR:g}": lambda scan: scan.snr is not None and scan.snr < LOWEST_SNR,
+    f"lines wider than {WIDEST_LINE_PPM:g} ppm": lambda scan: (
+        (scan.linewidth_ppm or 0) > WIDEST_LINE_PPM
+    ),
+    f"residual water over {MOST_WATER:g} times the tallest peak": lambda scan: (
+        (scan.residual_water or 0) > MOST_WATER
+    ),
+    f"a bandwidth that stops short of {PPM[0]:g} ppm": lambda scan: (
+        scan.bandwidth_hz / scan.frequency_mhz / 2 < WATER_PPM - PPM[0]
+    ),
+}
+
+
+def problems(acquisition: Acquisition) -> list[str]:
+    """The quality checks that one spectrum fails, in a few words each."""
+    return [problem for problem, fails in _CHECKS.items() if fails(acquisition)]
+
+
+def quality_table(data: Dataset) -> pd.DataFrame:
+    """One row per MR spectrum, those with problems first."""
+    scans = data.acquisitions or ()
+
+    def column(field: str) -> np.ndarray:
+        return np.array([getattr(scan, field) for scan in scans], float)
+
+    labels = {} if data.labels is None else {"Class": data.labels[: len(scans)]}
+    table = pd.DataFrame(
+        {
+            "ID": data.ids[: len(scans)],
+            **labels,
+            "Problems": ["; ".join(problems(scan)) for scan in scans],
+            "SNR": column("snr").round(),
+            "Linewidth (ppm)": column("linewidth_ppm").round(3),
+            "Residual water": column("residual_water").round(1),
+            "Field (T)": (column("frequency_mhz") / _PROTON_MHZ_PER_TESLA).round(1),
+            "Echo time (ms)": column("echo_time_ms"),
+            "Bandwidth (Hz)": column("bandwidth_hz").round(),
+        }
+    )
+    return table.iloc[np.argsort(table["Problems"] == "", kind="stable")].reset_index(drop=True)
+
+
+def warnings(data: Dataset) -> list[str]:
+    """What to know before trusting an analysis of these spectra; nothing for other curves."""
+    if not data.acquisitions:
+        return []
+    return [*_poor_spectra(data), *_echo_times(data.acquisitions), *_confounded(data)]
+
+
+def _poor_spectra(data: Dataset) -> list[str]:
+    found = []
+    for problem, fails in _CHECKS.items():
+        ids = data.ids[[fails(scan) for scan in data.acquisitions or ()]].tolist()
+        if not ids:
+            continue
+        named = ", ".join(ids[:_MOST_NAMED]) + (", …" if len(ids) > _MOST_NAMED else "")
+        remedy = (
+            "The peaks lie on the wrong side of water; convert the original again with spec2nii."
+            if problem == "mirrored axis"
+            else "Look before you rely on the result."
+        )
+        found.append(
+            f"{counted(len(ids), 'spectrum', 'spectra')} with {problem}: {named}. {remedy}"
+        )
+    return found
+
+
+def _echo_times(scans: Sequence[Acquisition]) -> list[str]:
+    known = [scan.echo_time_ms for scan in scans if scan.echo_time_ms is not None]
+    found = []
+    if known and max(known) - min(known) > ECHO_TIME_TOLERANCE_MS:
+        found.append(
+            f"The echo times are mixed, from {min(known):g} to {max(known):g} ms. Peak heights "
+            "and lactate's sign change with echo time, so analyse each on its own."
+        )
+    if len(known) < len(scans):
+        unknown = counted(len(scans) - len(known), "spectrum", "spectra")
+        found.append(f"The echo time of {unknown} is unknown. Give it if you know it.")
+    return found
+
+
+def _confounded(data: Dataset) -> list[str]:
+    """Classes that one value of a setting picks out, so that a rule could learn the scanner."""
+    if data.labels is None or len(data.classes) < 2:
+        return []
+    labels = data.labels[data.has_label]
+    described = [_settings(scan) for scan in data.take(data.has_label).acquisitions or ()]
+    found = []
+    for name in data.classes:
+        marks = [
+            value
+            for setting in np.array(described).T
+            for value in np.unique(setting[labels == name]).tolist()
+            if value and _coincide(labels == name, setting == value, labels, setting != "")
+        ]
+        if marks:
+            found.append(
+                f"The class “{name}” coincides with {' and '.join(marks)}. "
+                "A rule may be learning that setting, and not the class."
+            )
+    return found
+
+
+def _settings(scan: Acquisition) -> tuple[str, str, str]:
+    # Scanners sold as 3 T run at 2.9 to 3.0 T; those are different makes, and worth telling apart.
+    return (
+        f"a field of {scan.frequency_mhz / _PROTON_MHZ_PER_TESLA:.1f} T",
+        "" if scan.echo_time_ms is None else f"an echo time of {scan.echo_time_ms:.0f} ms",
+        f"a bandwidth of {round(scan.bandwidth_hz, -1):.0f} Hz",
+    )
+
+
+def _coincide(
+    member: np.ndarray, marked: np.ndarray, labels: np.ndarray, known: np.ndarray
+) -> bool:
+    """Whether nearly all of a class has a setting that nearly all of some other class lacks."""
+    if marked[member].mean() < 0.9:
+        return False
+    others = np.unique(labels[~member & known])
+    return any(marked[known & (labels == other)].mean() <= 0.1 for other in others)

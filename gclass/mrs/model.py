@@ -1,0 +1,113 @@
+"""How well one shift, phase and line shape let the basis explain a spectrum, and how to improve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gclass.mrs.band import POSITIONS, TIMES, to_time
+from gclass.mrs.basis import WANDER_PPM, Basis
+from gclass.mrs.grid import PIVOT_PPM
+from gclass.mrs.scan import line
+from gclass.types import Complexes, Floats
+
+# Each unknown's prior mean and deviation, and its lower bound.
+_UNKNOWNS = np.array(
+    [
+        (0, 100, -np.inf),  # Phase at the pivot (rad), which stays free: see `Model.fit`.
+        (0, np.radians(11), -np.inf),  # Its slope (rad per ppm).
+        (0, 0.07, -np.inf),  # Shift (ppm).
+        (0.025, 0.04, 0),  # Lorentzian width (ppm).
+        (0.035**2, 0.07**2, 0),  # Gaussian width, squared.
+        (0, 6e-5, -np.inf),  # Skew of the field's distribution.
+        *[(0, deviation, -np.inf) for deviation in WANDER_PPM.values()],
+    ]
+)
+PRIOR_MEAN, _PRIOR_DEVIATION, _LOWEST = _UNKNOWNS.T
+_SHAPE, _WANDER = slice(3, 6), slice(6, None)
+# The line shape is the exponential of these terms, each times its unknown.
+_SHAPE_TERMS = np.array([-np.pi * TIMES, -((np.pi * TIMES) ** 2) / np.log(16), 1j * TIMES**3])
+FROM_PIVOT = POSITIONS - PIVOT_PPM
+_SETTLED = 0.05
+"""A change of cost too small to matter; a cost of 1 is one standard error."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The best amplitudes for one value of the unknowns."""
+
+    unknowns: Floats
+    amplitudes: Floats
+    residual: Complexes
+    cost: float
+    """Minus twice the log posterior, up to a constant."""
+    step: Floats
+    """The Gauss-Newton step from here."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """A spectrum at the band's POSITIONS, its basis, and the trust that each part of it earns."""
+
+    spectrum: Complexes
+    basis: Basis
+    time_weights: Floats
+    ppm_weights: Floats | None = None
+
+    def signals(self, unknowns: Floats) -> Complexes:
+        """The basis with this line shape, and with each peak where it has strayed to."""
+        strays = line(TIMES, np.append(unknowns[_WANDER], 0)[:, None])
+        shapes = strays * np.exp(unknowns[_SHAPE] @ _SHAPE_TERMS)
+        return self.basis.signals * shapes[self.basis.peaks]
+
+    def refine(self, start: Floats, steps: int) -> Fit:
+        """Gauss-Newton steps, shortened whenever one fails."""
+        fit, length = self.fit(start), 1.0
+        for _ in range(steps):
+            trial = self.fit(np.maximum(fit.unknowns + length * fit.step, _LOWEST))
+            if abs(fit.cost - trial.cost) < _SETTLED:
+                return trial
+            fit, length = (trial, 1.0) if trial.cost < fit.cost else (fit, length / 3)
+        return fit
+
+    def fit(self, unknowns: Floats) -> Fit:
+        """Solve for the amplitudes, which are positive and have unit Gaussian priors."""
+        from scipy.linalg import solve_triangular
+        from scipy.optimize import nnls
+
+        phase, slope, shift = unknowns[:3]
+        turned = self.spectrum * np.exp(-1j * (phase + slope * FROM_PIVOT))
+        data, by_slope = to_time(np.array([turned, turned * FROM_PIVOT])) * line(TIMES, -shift)
+        signals = self.signals(unknowns)
+        design = self._weighted(signals)
+        gram = design @ design.T + np.eye(len(design))
+        factor = np.linalg.cholesky(gram)
+        projected = design @ self._weighted(data)
+        target = solve_triangular(factor, projected, lower=True, check_finite=False)
+        amplitudes, _ = nnls(factor.T, target, maxiter=50 * len(target))
+        model = amplitudes @ signals
+        misfit = self._weighted(data - model)
+        surprise = (unknowns - PRIOR_MEAN) / _PRIOR_DEVIATION
+        surprise[0] = 0
+        cost = misfit @ misfit + amplitudes @ amplitudes + surprise @ surprise
+
+        peaks = (self.basis.peaks == np.arange(len(WANDER_PPM))[:, None]) * amplitudes @ signals
+        moved = -2j * np.pi * TIMES
+        slopes = [1j * model, 1j * by_slope, moved * model, _SHAPE_TERMS * model, moved * peaks]
+        jacobian = self._weighted(np.vstack(slopes))
+        # Variable projection: the amplitudes follow the unknowns, which flattens the cost.
+        active = amplitudes > 0
+        cross = design[active] @ jacobian.T
+        curvature = jacobian @ jacobian.T + np.diag(_PRIOR_DEVIATION**-2)
+        curvature -= cross.T @ np.linalg.solve(gram[np.ix_(active, active)], cross)
+        gradient = jacobian @ misfit - surprise / _PRIOR_DEVIATION
+        free = (unknowns > _LOWEST) | (gradient > 0)
+        step = np.zeros(len(unknowns))
+        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
+        return Fit(unknowns, amplitudes, data - model, float(cost), step)
+
+    def _weighted(self, signals: Complexes) -> Floats:
+        """Whitened, and viewed as reals: their dot product is the real inner product."""
+        weighted = signals * self.time_weights
+        if self.ppm_weights is not None:
+            weighted = np.fft.fft(weighted, norm="ortho") * self.ppm_weights
+        return weighted.view(float)
