@@ -10,7 +10,7 @@ from gclass.ui.widgets import chart, heading, headline, show_code
 
 heading("How fast can a boundary be learned from noisy points?")
 lesson = Lesson("noisy", noisy.PRESETS)
-controls, stage = st.columns([1, 5], gap="medium")
+controls, stage = lesson.columns()
 with controls:
     lesson.choice("scene", "Scene", list(SCENES), format_func=str.capitalize)
     lesson.choice("kind", "Noise density", KINDS, format_func=str.capitalize)
@@ -24,10 +24,7 @@ with controls:
         help="How far the corrected rule smooths, as a multiple of what the data choose.",
     )
     lesson.seed()
-
-st.subheader("Noise slows learning down", anchor=False)
-rate_controls, rate_stage = st.columns([1, 5], gap="medium")
-with rate_controls:
+    st.markdown("**For the rates**")
     lesson.stops(
         "margin",
         "Margin α",
@@ -62,39 +59,45 @@ with stage:
         ("Corrected", f"{corrected.excess_points:.2f}", "by deconvolution"),
         ("Area wrong", f"{corrected.d_delta:.1%}", "of the square, corrected rule"),
     )
-    left, middle, right = st.columns([4, 5, 4])
+    left, right = st.columns(2, gap="medium")
     with left:
         chart(
             figures.clean_figure(trial),
             "Simulated clean points, like those to classify. No rule beats the Bayes boundary.",
             key="clean",
         )
-    with middle:
+    with right:
         chart(
             figures.noisy_figure(trial, setup.bandwidth),
             "The same points with noise: all that the rules see. At most 400 per class are drawn.",
             key="noisy_points",
         )
-    with right:
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        st.subheader("How much to smooth?", anchor=False)
         chart(
             figures.bandwidth_figure(trial, setup.bandwidth),
             "Too narrow a kernel amplifies chance; too wide a one blurs like the noise.",
             key="bandwidth",
         )
-
-with rate_stage:
-    chart(
-        figures.rates_figure(
-            cached(
-                noisy_rates.sweep, setup.margin, setup.smoothness, setup.order, label="Simulating"
-            )
-        ),
-        "A separate simulated scene with known α and γ; means of 6 runs. Errors fall like n to the "
-        "minus exponent. The bounds are **reconstructed, not quoted**, and have unknown constants, "
-        "so only their slopes mean anything. They describe the worst scene as n grows: one scene "
-        "can fall faster, and the naive rule can lead until its bias shows.",
-        key="rates",
-    )
+    with right:
+        st.subheader("How much does noise slow learning?", anchor=False)
+        chart(
+            figures.rates_figure(
+                cached(
+                    noisy_rates.sweep,
+                    setup.margin,
+                    setup.smoothness,
+                    setup.order,
+                    label="Simulating",
+                )
+            ),
+            "A separate simulated scene with known α and γ; means of 6 runs. Errors fall like n "
+            "to the minus exponent. The bounds are **reconstructed, not quoted**, and only their "
+            "slopes mean anything. They describe the worst scene as n grows: one scene can fall "
+            "faster, and the naive rule can lead until its bias shows.",
+            key="rates",
+        )
     with st.expander("Formulas"):
         st.markdown(
             r"""

@@ -91,6 +91,11 @@ class Plane:
     across: Floats
     up: Floats
 
+    @property
+    def fewest_samples(self) -> int:
+        """The samples of the smaller class."""
+        return min(len(np.unique(self.sample[self.second == side])) for side in (False, True))
+
     def noise_share(self, noise: NoiseModel) -> Floats:
         """The noise's scale in each feature, over the feature's deviation within the classes."""
         variance = class_moments(self.points, self.second.astype(int), self.sample).variance

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from gclass.classifiers.noisy_training import NoiseSetting, NoisyTrainingClassifier
 from gclass.errors import SettingError, check_option
 from gclass.noise import regions
-from gclass.noise.extent import bounding_box
+from gclass.noise.extent import bounding_box, resolution
 from gclass.noise.field import Field, frequencies
 from gclass.noise.kernel import ridge_for
 from gclass.types import Floats
@@ -92,9 +92,9 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
         self.box = box
         self.cells = cells
 
-    def fit(self, Z: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from noisy points Z (n, d); rows with equal `groups` measure the same sample."""
-        classes, samples = self._training_classes(Z, y, groups)
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from noisy points X (n, d); rows with equal `groups` measure the same sample."""
+        classes, samples = self._training_classes(X, y, groups)
         axes = self.n_features_in_
         self._check_settings(axes)
         self.unmixing_, noise = self.noise_.decorrelated(axes)
@@ -110,8 +110,16 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
         ]
         self.ridge_ = ridge_for(harmonic_mean(samples))
         first, second = ((points - (self.box_[0] + shift)) / width for points in classes)
-        bandwidth = self._learn(Field(second, first, phis, self.ridge_, samples[::-1]), width)
-        self.bandwidth_ = bandwidth * width
+        field = Field(second, first, phis, self.ridge_, samples[::-1])
+        if self.bandwidth is None:
+            wide = field.cross_validated_bandwidth(
+                np.minimum(resolution(first), resolution(second))
+            )
+            # A boundary averages the field's noise along its length, so it wants less smoothing.
+            narrow = wide / np.sqrt(2)
+        else:
+            wide = narrow = np.asarray(self.bandwidth, float) / width
+        self.bandwidth_ = self._learn(field, wide, narrow) * width
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
@@ -119,14 +127,8 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
         points = self._points(X) @ self.unmixing_
         return self.region_.score((points - self.box_[0]) / (self.box_[1] - self.box_[0]))
 
-    def _learn(self, field: Field, width: Floats) -> Floats:
-        """Choose the region, and return its bandwidth in the unit cube."""
-        if self.bandwidth is None:
-            wide = field.cross_validated_bandwidth()
-            # A boundary averages the field's noise along its length, so it wants less smoothing.
-            narrow = wide / np.sqrt(2)
-        else:
-            wide = narrow = np.asarray(self.bandwidth, float) / width
+    def _learn(self, field: Field, wide: Floats, narrow: Floats) -> Floats:
+        """Choose the region; return the bandwidth used, a free-form set's or a boundary's."""
         self.boundary_, self.vertical_, self.lower_ = "plug-in", None, None
         self.region_: regions.Fragment | regions.LevelSet
         if self.boundary == "plug-in":
@@ -135,11 +137,11 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
             return wide
         automatic = self.boundary == "auto"
         self.field_ = field.clipped_estimate(narrow) if automatic else field.estimate(narrow)
-        kind = "curved" if self.boundary != "lipschitz" and len(width) == 2 else "lipschitz"
+        kind = "curved" if self.boundary != "lipschitz" and len(wide) == 2 else "lipschitz"
         fragment = regions.best_fragment(
             self.field_,
             self._solver(kind, field, narrow),
-            range(len(width)) if self.vertical is None else [self.vertical],
+            range(len(wide)) if self.vertical is None else [self.vertical],
             (1, -1) if self.lower is None else [1 if self.lower == self.classes_[1] else -1],
         )
         if automatic and self.vertical is None and self.lower is None:

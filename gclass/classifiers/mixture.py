@@ -42,12 +42,12 @@ class NoisyMixtureClassifier(NoisyTrainingClassifier):
         self.noise = noise
         self.components = components
 
-    def fit(self, Z: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from noisy points Z (n, d); rows with equal `groups` measure the same sample."""
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learn from noisy points X (n, d); rows with equal `groups` measure the same sample."""
         components = self.components
         if components is not None and not (isinstance(components, Integral) and components > 0):
             raise SettingError(f"components must be None, 1 or more; got {components!r}.")
-        classes, _ = self._training_classes(Z, y, groups)
+        classes, _ = self._training_classes(X, y, groups)
         axes = self.n_features_in_
         low, high = bounding_box(classes)
         middle, self.unit_ = (low + high) / 2, (high - low) / 6

@@ -1,6 +1,6 @@
 """Input checks shared by the two-class estimators that learn from noisy points."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from gclass.dataset import check_labelled
 from gclass.errors import InputError, SettingError
 from gclass.noise import Noise, NoiseModel
 from gclass.noise.extent import check_narrower
@@ -21,6 +22,7 @@ class NoisyTrainingClassifier(ClassifierMixin, BaseEstimator):
 
     noise: NoiseSetting
     _most_axes: int
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The class of each clean point."""
@@ -40,6 +42,7 @@ class NoisyTrainingClassifier(ClassifierMixin, BaseEstimator):
                     f"{name} needs one entry for each of {len(points)} points; "
                     f"got shape {np.shape(given)}."
                 )
+        check_labelled(labels)
         # Two comparisons find two classes faster than sorting a million labels.
         self.classes_ = np.unique(labels[[0, int(np.argmax(labels != labels[0]))]])
         members = [labels == name for name in self.classes_]

@@ -29,8 +29,14 @@ RULE_LINES = {
     "Bayes": (NEUTRAL, "dash"),
 }
 _MOST_MARKERS = 400
-# From the chart's own corner, where a narrow chart has most room for a row of names.
-_CORNER = {"orientation": "h", "xref": "container", "x": 0, "yanchor": "bottom", "y": 1}
+# Starting above the vertical axis's labels leaves a narrow chart room for a row of names.
+_CORNER = {
+    "orientation": "h",
+    "x": -0.2,
+    "y": 1.01,
+    "yanchor": "bottom",
+    "bgcolor": "rgba(0,0,0,0)",
+}
 
 
 def boundary(across: Floats, up: Floats, scores: Floats, name: str, **options: Any) -> dict:
@@ -76,7 +82,7 @@ def regions_figure(view: Plane, regions: dict[str, Region], colours: dict[str, s
         axis(plain(name).replace(" (", "<br>("), range=span, showgrid=False)
         for name, span in zip(view.names, ranges, strict=True)
     )
-    legends = {"legend": _CORNER, "legend2": _CORNER | {"y": 1.1}, "showlegend": True}
+    legends = {"legend": _CORNER, "legend2": _CORNER | {"y": 1.12}, "showlegend": True}
     return new_figure(traces, 340, xaxis=xaxis, yaxis=yaxis, **legends)
 
 

@@ -54,8 +54,8 @@ PRESETS = (
     ),
     Preset(
         "Island",
-        "No single height can draw this boundary, so the rule turns to the free-form set. Noise "
-        "swells the island, and the **corrected** rule shrinks it again.",
+        "No single height can draw an island, so the **naive** line fails and the other rules turn "
+        "to a free-form set. Noise swells the island, and the **corrected** rule shrinks it again.",
         NoisySetup(scene="island"),
     ),
     Preset(

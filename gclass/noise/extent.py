@@ -11,6 +11,7 @@ from gclass.types import Floats
 _ENOUGH_POINTS = 20_000
 # Puts the fence of a Gaussian class 2.7 deviations from its mean, like Tukey's.
 _FENCE = 0.55
+_FEWEST_STEPS = 4
 
 
 def thinned(points: np.ndarray, most: int = _ENOUGH_POINTS) -> np.ndarray:
@@ -33,6 +34,12 @@ def bounding_box(classes: Sequence[Floats]) -> Floats:
     # A constant column still needs a width to divide by.
     margin = np.where(high > low, (high - low) / 50, np.abs(low) + 1)
     return np.array([low - margin, high + margin])
+
+
+def resolution(points: Floats) -> Floats:
+    """The usual gap between a column's distinct values: the step, if they were rounded."""
+    gaps = [np.diff(np.unique(column)) for column in thinned(points).T]
+    return np.array([np.median(gap) if len(gap) > _FEWEST_STEPS else 0 for gap in gaps])
 
 
 def check_narrower(noise: NoiseModel, classes: Sequence[Floats]) -> None:

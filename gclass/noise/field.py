@@ -80,11 +80,12 @@ class Field:
         # The forward FFT has exp(-itz) where φ has exp(+itε), hence the conjugate.
         self._inverses = [ridged_inverse(phi, ridge).conj() for phi in phis]
 
-    def cross_validated_bandwidth(self) -> Floats:
+    def cross_validated_bandwidth(self, resolution: Floats) -> Floats:
         """The (d,) bandwidths of least-squares cross-validation with a doubled penalty.
 
         The criterion Σ_t |r|² [W² P - 2 W (P - 2v)] is a product over axes, so that all
-        combinations of candidates cost one matrix product per axis.
+        combinations of candidates cost one matrix product per axis. Points rounded to a (d,)
+        resolution echo their spectrum past π/resolution, which must not count as detail.
         """
         power = np.abs(self._difference) ** 2
         passed = reduce(np.multiply.outer, self._passed)
@@ -93,15 +94,17 @@ class Field:
             own = np.abs(spectrum) ** 2
             variance += (1 - own) / (count - 1) + shared * np.maximum(passed - own, 0)
         squared, crossed = power, power - 2 * variance
-        for t, inverse in zip(self._t, self._inverses, strict=True):
-            window = flat_top(np.outer(t, BANDWIDTHS))
+        candidates = np.maximum(BANDWIDTHS, resolution[:, None] / np.pi)
+        for t, inverse, widths in zip(self._t, self._inverses, candidates, strict=True):
+            window = flat_top(np.outer(t, widths))
             weight = np.abs(inverse[:, None]) ** 2 * window
             if t is self._t[-1]:
                 weight[1:] *= 2
             squared = np.tensordot(squared, weight * window, (0, 0))
             crossed = np.tensordot(crossed, weight, (0, 0))
         criterion = squared - 2 * crossed
-        return BANDWIDTHS[list(np.unravel_index(criterion.argmin(), criterion.shape))]
+        best = np.unravel_index(criterion.argmin(), criterion.shape)
+        return candidates[np.arange(len(best)), best]
 
     def estimate(self, bandwidth: Floats) -> Floats:
         """D̂ at the cube's cell centres: linear in the data, so that its integrals are unbiased."""

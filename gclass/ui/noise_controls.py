@@ -1,9 +1,11 @@
 """The Noise page's controls. Its density and level are the sidebar's, and move with them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gclass.analysis.features import feature_label
 from gclass.analysis.noise_plane import METHODS
@@ -25,9 +27,15 @@ class NoiseChoices:
     method: str
 
 
+def wrapping_columns(shares: list[int], narrowest: int, *, key: str) -> Sequence[DeltaGenerator]:
+    """Columns that move to a new row on a tablet, rather than shrink under this many pixels."""
+    st.html(f"<style>.st-key-{key} .stColumn {{min-width: min(100%, {narrowest}px)}}</style>")
+    return st.container(key=key).columns(shares, gap="medium")
+
+
 def noise_controls(space: Workspace) -> NoiseChoices:
     """One row: the noise, whether new curves will have it too, and how to correct for it."""
-    density, level, future, method = st.columns([4, 4, 5, 4], gap="medium")
+    density, level, future, method = wrapping_columns([1, 1, 1, 1], 200, key="noise_controls")
     source = density.selectbox(
         "Noise in these curves",
         [*KINDS, REPLICATES, ERRORS],

@@ -9,7 +9,7 @@ from gclass.analysis.noise_experiment import LEVELS, MOST_PER_CLASS, Outcome
 from gclass.analysis.noise_plane import METHODS
 from gclass.figures.noise import experiment_figure
 from gclass.ui.cache import cached
-from gclass.ui.noise_controls import NoiseChoices
+from gclass.ui.noise_controls import NoiseChoices, wrapping_columns
 from gclass.ui.state import Workspace
 from gclass.ui.widgets import chart, percent, switch, table
 
@@ -18,7 +18,7 @@ def experiment_section(space: Workspace, choices: NoiseChoices) -> str:
     """Draw the experiment; return the Python that repeats it."""
     study, settings = space.study, space.settings
     levels = tuple(sorted({*LEVELS, space.noise_level}))
-    controls, plot = st.columns([1, 3], gap="medium")
+    controls, plot = wrapping_columns([1, 3], 225, key="noise_experiment")
     with controls:
         scope = switch(
             "Rule uses",

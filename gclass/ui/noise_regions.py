@@ -1,6 +1,5 @@
 """The Noise page's first section: two features' regions, with and without correction."""
 
-import numpy as np
 import streamlit as st
 
 from gclass.analysis import noise_plane
@@ -12,7 +11,13 @@ from gclass.figures.style import class_colours
 from gclass.noise import NoiseModel
 from gclass.ui.cache import cached
 from gclass.ui.failures import explained
-from gclass.ui.noise_controls import ERRORS, REPLICATES, NoiseChoices, plane_controls
+from gclass.ui.noise_controls import (
+    ERRORS,
+    REPLICATES,
+    NoiseChoices,
+    plane_controls,
+    wrapping_columns,
+)
 from gclass.ui.state import Workspace
 from gclass.ui.widgets import chart, headline
 
@@ -26,7 +31,7 @@ def regions_section(space: Workspace, choices: NoiseChoices) -> str:
     study, pair = space.study, space.pair
     offered = cached(candidates, study, pair, space.settings)
     upload_slot, headline_slot = st.container(), st.container()
-    left, middle, right = st.columns([5, 5, 4], gap="medium")
+    left, middle, right = wrapping_columns([5, 5, 4], 260, key="noise_regions")
     with st.container(horizontal=True, vertical_alignment="center"):
         features, orientation = plane_controls(study, pair, offered.choices)
         view = cached(noise_plane.plane, study, pair, features)
@@ -42,12 +47,12 @@ def regions_section(space: Workspace, choices: NoiseChoices) -> str:
 
     with upload_slot:
         noise, noise_code = _noise(space, choices, view)
-    fitted, moved = None, "–"
+    fitted, moved, uncorrected = None, "–", list(naive.values())[-1].predicted
     with middle, explained():
         st.markdown("**Corrected for the noise**")
         regions = cached(noise_plane.corrected, view, noise, choices.method, orientation)
         fitted = regions["Corrected"].fitted
-        changed = regions["Corrected"].predicted != list(naive.values())[-1].predicted
+        changed = regions["Corrected"].predicted != uncorrected
         moved = f"{changed.sum():,} of {len(changed):,}"
         caption = "The regions for noise-free curves, if that noise is really in these."
         if choices.future_is_noisy:
@@ -61,7 +66,7 @@ def regions_section(space: Workspace, choices: NoiseChoices) -> str:
                 "across and upward",
             ),
             ("Curves that change side", moved, "by correction alone"),
-            ("Advice", *_advice(view, noise, choices)),
+            ("Advice", *_advice(view, noise, choices, all(uncorrected == view.second))),
         )
     with right:
         _profile(noise, fitted)
@@ -92,13 +97,12 @@ def _noise(space: Workspace, choices: NoiseChoices, view: Plane) -> tuple[NoiseM
 
 
 def _warning_if_few(view: Plane) -> str:
-    fewest = min(len(np.unique(view.sample[view.second == side])) for side in (False, True))
-    if fewest >= _FEW_SAMPLES:
+    if view.fewest_samples >= _FEW_SAMPLES:
         return ""
-    return f" With only {fewest} samples in a class, chance moves these boundaries a good deal."
+    return f" With {view.fewest_samples} samples in a class, chance moves these boundaries."
 
 
-def _advice(view: Plane, noise: NoiseModel, choices: NoiseChoices) -> tuple[str, str]:
+def _advice(view: Plane, noise: NoiseModel, choices: NoiseChoices, apart: bool) -> tuple[str, str]:
     share = view.noise_share(noise).max()
     if choices.future_is_noisy:
         return "Do not correct", "future curves will have this noise too"
@@ -106,6 +110,10 @@ def _advice(view: Plane, noise: NoiseModel, choices: NoiseChoices) -> tuple[str,
         return "Check the level", "this noise is as wide as a class"
     if share < _LITTLE_NOISE:
         return "Little to gain", "this noise hardly blurs the two features"
+    if apart:
+        return "Little to gain", "the classes do not overlap here"
+    if view.fewest_samples < _FEW_SAMPLES:
+        return "Too few to tell", "in two features, a gain takes hundreds of samples"
     return "Correcting may pay", "a rule of thumb: try it below"
 
 

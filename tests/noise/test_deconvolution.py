@@ -91,6 +91,13 @@ def test_outliers_do_not_stretch_the_box(estimator):
     assert excess(estimator(WAVE.noise).fit(points, labels)) < before + 0.5
 
 
+@pytest.mark.parametrize("name", ["wave", "tight and diffuse"])
+def test_rounded_points_do_not_collapse_the_bandwidth(name):
+    points, labels = draw(SCENES[name])
+    model = DeconvolutionClassifier(SCENES[name].noise).fit(np.round(points * 20) / 20, labels)
+    assert excess(model, SCENES[name]) < 0.75
+
+
 def test_orientation_is_found_or_obeyed():
     points, labels = draw(counts=2000)
     found = DeconvolutionClassifier(WAVE.noise).fit(points, 1 - labels)
@@ -243,6 +250,7 @@ def test_bad_settings_are_explained(settings, message):
         (np.eye(4, 2), [0, 0, 0, 0], "binary"),
         (np.eye(4, 2), [0, 1, 2, 2], "binary"),
         (np.eye(4, 2), [0, 1, 1, 1], "at least 2 points"),
+        (np.eye(4, 2), ["a", "a", "", ""], "no label"),
         (np.eye(4, 2), [0, 1], "one entry for each"),
         (np.full((4, 2), np.nan), [0, 0, 1, 1], "finite"),
     ],

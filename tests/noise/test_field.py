@@ -76,7 +76,8 @@ def test_the_bandwidth_minimises_the_criterion_written_out():
         return np.sum(np.abs(inverse) ** 2 * window * (window * power - 2 * (power - 2 * variance)))
 
     best = min(((a, b) for a in BANDWIDTHS for b in BANDWIDTHS), key=criterion)
-    assert field_of(*classes, noise, cells).cross_validated_bandwidth() == pytest.approx(best)
+    chosen = field_of(*classes, noise, cells).cross_validated_bandwidth(np.zeros(2))
+    assert chosen == pytest.approx(best)
 
 
 @pytest.mark.parametrize("replicates", [1, 4])
