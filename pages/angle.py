@@ -4,6 +4,7 @@ from gclass import theory
 from gclass.figures.lesson_angle import bounds_figure
 from gclass.lessons import angle
 from gclass.lessons.angle import NAMES, QUANTITIES, RANGES
+from gclass.types import Floats
 from gclass.ui.angle_picture import angle_picture
 from gclass.ui.lesson import Lesson
 from gclass.ui.widgets import chart, heading, headline, percent, show_code, table
@@ -25,8 +26,8 @@ with controls:
     lesson.seed()
 
 
-def chance(value: float) -> str:
-    return f"{value:.1e}" if 0 < value < 0.0005 else percent(value)
+def chance(value: Floats) -> str:
+    return "< 0.1%" if 0 < value < 0.001 else percent(float(value))
 
 
 @st.fragment
@@ -71,14 +72,19 @@ Any affine rule between two Gaussians with a common covariance $C$, in any dimen
 this picture. Measure lengths and angles with $u^\top C v$, and let $F = C^{-1}(\mu_1-\mu_0)$ be
 the best direction and $s$ the midpoint of the means. For the score $\hat F\cdot(x-\hat s)$:
 
-$$r=\lVert F\rVert,\qquad \alpha=\angle(\hat F,F),\qquad
-t=\hat F\cdot(\hat s-s)/\lVert\hat F\rVert,\qquad \kappa=2|t|/(r\,|\cos\alpha|).$$
+$$
+r=\lVert F\rVert,\qquad \alpha=\angle(\hat F,F),\qquad
+t=\hat F\cdot(\hat s-s)/\lVert\hat F\rVert.
+$$
 
+The offset ratio is $\kappa=2|t|/(r\,|\cos\alpha|)$.
 The best error is $\Phi(-r/2)$, and the rule's two class errors are
 $\Phi(\mp t-\tfrac r2\cos\alpha)$. Through the midpoint ($t=0$), the learning error $R$ obeys
 
-$$\frac{\alpha}{2\pi}e^{-r^2/8}\;\le\;R\;\le\;\frac{\alpha}{\pi}e^{-r^2\cos^2\alpha/32}
-\qquad(\alpha<90^\circ),$$
+$$
+\frac{\alpha}{2\pi}e^{-r^2/8}\;\le\;R\;\le\;\frac{\alpha}{\pi}e^{-r^2\cos^2\alpha/32}
+\qquad(\alpha<90^\circ),
+$$
 
 so it is small only if the angle is. Numbers such as (7) are those of R. Girard, *High dimensional
 gaussian classification*. Bounds (7), (13), (51) and the obtuse case are corrected from their

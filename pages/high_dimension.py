@@ -51,7 +51,7 @@ with stage:
     result = cached(experiment.sweep, setup.whole_sweep, label="Drawing training sets")
     means = experiment.summary(result, setup.position)
     headline(
-        ("Best possible error", percent(theory.bayes_risk(setup.r)), "the Bayes risk"),
+        ("Best possible error", percent(float(theory.bayes_risk(setup.r))), "the Bayes risk"),
         *(
             (
                 f"{rule} rule",

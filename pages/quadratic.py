@@ -77,10 +77,14 @@ with stage:
             r"""
 With $m=\mu_1-\mu_0$ and $y=x-(\mu_0+\mu_1)/2$, the best rule answers class 1 where
 
-$$L(x)=-\tfrac12\,y^\top Ay+G\cdot y-c\;\ge\;0,$$
+$$
+L(x)=-\tfrac12\,y^\top Ay+G\cdot y-c\;\ge\;0,
+$$
 
-$$A=C_1^{-1}-C_0^{-1},\qquad G=\tfrac12(C_1^{-1}+C_0^{-1})\,m,\qquad
-c=\tfrac18\,m^\top Am+\tfrac12\ln\frac{\det C_1}{\det C_0}.$$
+$$
+A=C_1^{-1}-C_0^{-1},\qquad G=\tfrac12(C_1^{-1}+C_0^{-1})\,m,\qquad
+c=\tfrac18\,m^\top Am+\tfrac12\ln\frac{\det C_1}{\det C_0}.
+$$
 
 The fitted rule puts in each feature's estimated means and variances. Below the threshold it sets
 that feature's $A$ to 0, with its part of $c$. On real data, gclass chooses the threshold by an F

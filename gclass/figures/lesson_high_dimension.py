@@ -31,14 +31,14 @@ _COLOURS = {
     lesson.KNOWN_FDR: PALETTE[5],
 }
 _LIMITS = (
-    (lesson.FISHER, "learning_error", "Fisher: learning error", "≥ Proposition 2.1"),
+    (lesson.FISHER, "learning_error", "Fisher", "≥ Proposition 2.1"),
     (
         lesson.MEAN_DIFFERENCE,
         "learning_error",
-        "Mean difference: learning error",
+        "Mean difference",
         "≥ Proposition 2.2",
     ),
-    (lesson.KNOWN_FDR, "excess", "FDR, known C: excess error", "Rate of Theorem 4.1"),
+    (lesson.KNOWN_FDR, "excess", "FDR, known C: excess", "Rate of Theorem 4.1"),
 )
 _SMALL = 300
 
@@ -53,8 +53,8 @@ def error_and_angle_figure(result: Sweep, setup: DimensionSetup) -> go.Figure:
     return new_figure(
         traces,
         height=400,
-        xaxis=_swept_axis(setup) | {"domain": [0, 0.46]},
-        xaxis2=_swept_axis(setup) | {"domain": [0.54, 1], "anchor": "y2"},
+        xaxis=_swept_axis(setup) | {"domain": [0, 0.44]},
+        xaxis2=_swept_axis(setup) | {"domain": [0.56, 1], "anchor": "y2"},
         yaxis=axis("Error", range=[0, 0.55], tickformat=".0%", hoverformat=".1%"),
         yaxis2=axis(
             "Angle α to the best direction",
@@ -83,7 +83,9 @@ def limits_figure(result: Sweep, setup: DimensionSetup) -> go.Figure:
     heights = np.concatenate([trace["y"] for trace in traces])
     lowest = np.min(heights, where=heights > 1e-12, initial=0.01) / 2
     panels["legend"] = panels.pop("legend1")
-    return new_figure(traces, 330, yaxis=log_axis("Mean over training sets", lowest), **panels)
+    return new_figure(
+        traces, 330, yaxis=log_axis("Mean learning error, or excess", lowest), **panels
+    )
 
 
 def discoveries_figure(result: Sweep, setup: DimensionSetup) -> go.Figure:

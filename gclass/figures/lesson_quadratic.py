@@ -19,6 +19,7 @@ from gclass.types import Floats
 
 _MOST_DOTS = 150
 _ASPECT = 1.6
+_LOGARITHMIC = {"type": "log", "dtick": 1, "tickformat": "~g"}
 _ZERO = {"start": 0, "end": 0, "size": 1}
 
 
@@ -48,7 +49,8 @@ def boundaries_figure(fit: QuadraticFit) -> go.Figure:
         colour, name = PALETTE[label], f"Class {label}"
         traces += [_ellipse(gaussian, radius, colour, name) for radius in (1, 2)]
         dots = {"mode": "markers", "marker": {"color": colour, "size": 5}, "legendgroup": name}
-        traces.append(line(*points[:_MOST_DOTS].T, colour, name, **dots))
+        shown = points[:_MOST_DOTS]
+        traces.append(line(shown[:, 0], shown[:, 1], colour, name, **dots))
     bare = {"constrain": "domain", "showgrid": False}
     return new_figure(
         traces,
@@ -132,8 +134,12 @@ def perturbation_figure(found: Perturbations) -> go.Figure:
     return new_figure(
         [dots, current],
         height=340,
-        xaxis=axis("L2 distance from the best score", type="log", dtick="D2", tickformat="~g"),
-        yaxis=log_axis("Learning error", lowest),
+        xaxis=axis(
+            "L2 distance from the best score",
+            **_LOGARITHMIC,
+            autorangeoptions={"include": [0.2, 20]},
+        ),
+        yaxis=log_axis("Learning error", float(lowest)),
     )
 
 
@@ -152,6 +158,6 @@ def small_ball_figure(balls: SmallBalls) -> go.Figure:
     return new_figure(
         traces,
         height=340,
-        xaxis=axis("Radius ε", type="log", dtick="D2", tickformat="~g"),
+        xaxis=axis("Radius ε", **_LOGARITHMIC),
         yaxis=log_axis("Chance that |best score| ≤ ε", max(balls.exact[0], 1e-12) / 3),
     )

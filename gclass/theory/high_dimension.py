@@ -22,7 +22,7 @@ def mean_difference_bound(r: ArrayLike, n: ArrayLike, p: ArrayLike) -> Floats:
     For a difference of class means, n is n0·n1/(n0 + n1). NaN unless r√n + 1 ≤ √(p − 3).
     """
     spare = np.where(np.asarray(p) > 3, np.subtract(p, 3), np.nan)
-    return _bound_from_cosine(r, (np.sqrt(n) * r + 1) / np.sqrt(spare))
+    return _bound_from_cosine(r, (np.sqrt(n) * np.asarray(r) + 1) / np.sqrt(spare))
 
 
 def _bound_from_cosine(r: ArrayLike, cosine: Floats) -> Floats:
@@ -38,7 +38,7 @@ def thresholding_rate(
     seen with deviation `noise`. NaN where the signal is too dense for the logarithm to be positive.
     """
     relative = np.divide(noise, radius)
-    logarithm = np.log(relative**q * p)
+    logarithm = np.log(relative**q * np.asarray(p))
     threshold = relative * np.sqrt(2 * np.where(logarithm > 0, logarithm, np.nan))
     return np.divide(radius, r) * threshold ** (1 - q / 2)
 

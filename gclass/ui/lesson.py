@@ -9,6 +9,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gclass.lessons.presets import Preset, Setup
 
+_LAYOUT = """<style>@media (min-width: 641px) {
+    .stHorizontalBlock:has(.st-key-stage) {flex-wrap: nowrap}
+    .stColumn:has(.st-key-controls) {min-width: 170px}
+    .stColumn:has(.st-key-stage) {min-width: 0}
+    .st-key-stage .stColumn {min-width: 360px}
+}</style>"""
+
 
 class Lesson(Generic[Setup]):
     """Draws the presets at once. Each method then draws the control of one field of the setup.
@@ -49,8 +56,8 @@ class Lesson(Generic[Setup]):
     def columns(self) -> tuple[DeltaGenerator, DeltaGenerator]:
         """A narrow place for the controls, and a stage whose own columns stack on a tablet."""
         controls, stage = st.columns([1, 5], gap="medium")
-        st.html("<style>.st-key-stage .stColumn {min-width: min(100%, 360px)}</style>")
-        return controls, stage.container(key="stage")
+        st.html(_LAYOUT)
+        return controls.container(key="controls"), stage.container(key="stage")
 
     def key(self, field: str) -> str:
         """The field's name in the URL and in the session state."""

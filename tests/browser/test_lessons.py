@@ -25,6 +25,9 @@ def test_a_lesson_opens_above_the_fold_and_its_url_restores_it(
     page = visit(path)
     box = page.locator(f".st-key-{chart}").bounding_box()
     assert box["y"] + box["height"] < SCREEN["height"]
+    page.get_by_text("Formulas", exact=True).click()
+    expect(page.locator(".katex").first).to_be_visible()
+    assert page.locator(".katex-error").count() == 0
 
     page.get_by_text(presets[2].title, exact=True).click()
     settle(page)

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     ("page", "controls", "headline"),
     [
-        ("angle", {"degrees": 0, "r": 16, "along": "Separation r", "scale": "Log"}, "6.2e-16"),
+        ("angle", {"degrees": 0, "r": 16, "along": "Separation r", "scale": "Log"}, "< 0.1%"),
         ("angle", {"degrees": 90, "r": 0.05, "offset": -8, "along": "Offset"}, "50.0%"),
         ("angle", {"degrees": 180, "r": 16, "quantity": "Excess error", "scale": "Log"}, "100.0%"),
         ("high_dimension", {"n": 5, "r": 0.5, "fdr": 0.01, "informative": 1024}, "40.1%"),
