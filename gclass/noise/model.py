@@ -6,7 +6,7 @@ import numpy as np
 
 from gclass.types import Complexes, Floats, Ints
 
-_MOST_TERMS = 1000
+_MOST_TERMS = 200
 
 
 class NoiseModel(ABC):

@@ -29,10 +29,10 @@ class ProjectedNoise(NoiseModel):
 
     def characteristic(self, t: Floats, axis: int = 0) -> Complexes:
         """Π_k φ(w_k t): a sum of independent errors multiplies their characteristic functions."""
-        weights = self.weights[axis][self.weights[axis] != 0]
+        weights = self.weights[axis]
         # Rounding cube roots keeps the relative precision of the many small weights.
         roots = np.cbrt(weights)
-        roots, counts = tally(roots, np.abs(roots).max(initial=0) / 200)
+        roots, counts = tally(roots, np.abs(roots).max(initial=0) / 100)
         factors = self.point_noise.characteristic(np.multiply.outer(t, roots**3))
         return np.prod(factors**counts, axis=-1)
 
