@@ -97,6 +97,10 @@ class Calibration:
         close = probabilities >= CLOSE_CALL * probabilities.max(axis=1, keepdims=True)
         return close | (probabilities >= self.floors(level))
 
+    def held_out_plausible(self, level: float) -> Bools:
+        """The validation rows' sets. One that sets a floor gets no credit for meeting it."""
+        return self.plausible(np.nextafter(self.probabilities, -1), level)
+
 
 def _logarithm(probabilities: Floats) -> Floats:
     return np.log(np.maximum(probabilities, np.finfo(float).tiny))

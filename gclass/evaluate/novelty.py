@@ -23,6 +23,7 @@ FEWEST_TO_BLEND = 5
 _MOST_DIRECTIONS = 12
 _SAMPLES_PER_DIRECTION = 4
 _MOST_ROWS = 400
+_STRETCHES = 64
 _USUAL = 0.9
 _NEGLIGIBLE = 1e-6
 
@@ -37,6 +38,7 @@ class Shapes:
     means : (classes, p) in those units.
     directions : (k, p) orthonormal.
     spreads : (k,) standard deviation along each direction.
+    stretches : where each stretch begins; a sum over one keeps a broad peak, and little noise.
     """
 
     origin: Floats
@@ -44,12 +46,14 @@ class Shapes:
     means: Floats
     directions: Floats
     spreads: Floats
+    stretches: Ints
 
     @classmethod
-    def fit(
-        cls, scaled: Floats, codes: Ints, weights: Floats, origin: Floats, scale: Floats
-    ) -> Self:
-        """Learn from curves that are already in the units of `origin` and `scale`."""
+    def fit(cls, values: Floats, codes: Ints, weights: Floats, is_curve: bool) -> Self:
+        """Learn from curves (n, p). Named features are standardised one by one."""
+        points = values.shape[1]
+        origin, scale = _units(values, is_curve)
+        scaled = _rescale(values, origin, scale)
         membership = (codes == np.unique(codes)[:, None]) * weights
         samples = membership.sum(axis=1)
         means = membership @ scaled / samples[:, None]
@@ -58,7 +62,7 @@ class Shapes:
         wanted = min(
             _MOST_DIRECTIONS,
             round(weights[rows].sum()) // _SAMPLES_PER_DIRECTION,
-            scaled.shape[1] // 2,
+            points // 2,
         )
         if len(rows) > _MOST_ROWS:
             rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
@@ -67,18 +71,26 @@ class Shapes:
         variances, vectors = np.linalg.eigh(residuals @ residuals.T)
         kept = np.flatnonzero(variances > _NEGLIGIBLE**2)[::-1][:wanted]
         spreads = np.sqrt(variances[kept])
-        return cls(origin, scale, means, (vectors[:, kept] / spreads).T @ residuals, spreads)
+        directions = (vectors[:, kept] / spreads).T @ residuals
+        stretches = np.arange(0, points, -(-points // _STRETCHES) if is_curve else 1)
+        return cls(origin, scale, means, directions, spreads, stretches)
+
+    def rescale(self, values: Floats) -> Floats:
+        """Curves (n, p) in the units of the means; a missing value counts as average."""
+        return _rescale(values, self.origin, self.scale)
 
     def distances(self, values: Floats) -> Floats:
-        """(n, classes, 2): the distances along and across the directions."""
-        scaled = _rescale(values, self.origin, self.scale)
+        """(n, classes, 3): the distances along the directions, across, and across by stretches."""
+        scaled = self.rescale(values)
         along, means_along = scaled @ self.directions.T, self.means @ self.directions.T
         across = scaled - along @ self.directions
         means_across = self.means - means_along @ self.directions
+        coarse = (np.add.reduceat(part, self.stretches, axis=1) for part in (across, means_across))
         return np.stack(
             [
                 pairwise_distances(along / self.spreads, means_along / self.spreads),
                 pairwise_distances(across, means_across),
+                pairwise_distances(*coarse),
             ],
             axis=-1,
         )
@@ -90,7 +102,7 @@ class NoveltyTest:
 
     Attributes
     ----------
-    limits : the distances along and across at which the strangeness is 1.
+    limits : the three distances at which the strangeness is 1.
     held_out : (n,) strangeness of each training curve, from shapes that never saw its sample.
     """
 
@@ -104,29 +116,24 @@ class NoveltyTest:
     ) -> Self:
         """Learn the shapes, and calibrate the limit on the folds.
 
-        Each sample's `weights` sum to one. Named features are standardised one by one.
+        Each sample's `weights` sum to one.
         """
-
-        def learn(rows: np.ndarray) -> Shapes:
-            origin, scale = _units(values[rows], is_curve)
-            scaled = _rescale(values[rows], origin, scale)
-            return Shapes.fit(scaled, codes[rows], weights[rows], origin, scale)
-
-        distances = np.full((len(values), codes.max() + 1, 2), np.inf)
+        distances = np.full((len(values), codes.max() + 1, 3), np.inf)
         for fold in np.unique(folds):
             held = folds == fold
             seen = np.unique(codes[~held])
-            distances[np.ix_(held, seen)] = learn(~held).distances(values[held])
+            shapes = Shapes.fit(values[~held], codes[~held], weights[~held], is_curve)
+            distances[np.ix_(held, seen)] = shapes.distances(values[held])
         own = distances[np.arange(len(values)), codes]
         usual = np.quantile(own[np.isfinite(own[:, 0])], _USUAL, axis=0)
-        # A distance that is zero throughout validation must not veto every new curve.
-        usual = np.where(usual > 0, np.maximum(usual, _NEGLIGIBLE), [np.inf, _NEGLIGIBLE])
+        # Zero along means that no direction was learned; zero across, that curves never vary.
+        usual = np.where(usual > 0, np.maximum(usual, _NEGLIGIBLE), [np.inf, *[_NEGLIGIBLE] * 2])
         scores = _strangeness(distances, usual)
         limit = conformal_limit(scores, weights, 1 - FALSE_ALARMS)
         if math.isinf(limit):
             limit = SMALL_COHORT_MARGIN * scores.max()
         limit = max(limit, 1.0)
-        return cls(learn(np.full(len(values), True)), usual * limit, scores / limit)
+        return cls(Shapes.fit(values, codes, weights, is_curve), usual * limit, scores / limit)
 
     def strangeness(self, values: Floats) -> Floats:
         """(n,) each curve's distance from its nearest class, as a multiple of the limit."""

@@ -1,0 +1,1 @@
+"""Reviewing new cases with a model: verdicts, evidence, checks and the worklist."""

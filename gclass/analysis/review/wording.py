@@ -1,0 +1,241 @@
+"""A review in plain words. The page and the report both take their sentences from here."""
+
+import numpy as np
+
+from gclass.analysis.model.fitting import Model
+from gclass.analysis.model.storage import fingerprint
+from gclass.analysis.quality import ECHO_TIME_TOLERANCE_MS, problems
+from gclass.analysis.review.case import CaseReview
+from gclass.analysis.review.evidence import Region
+from gclass.analysis.review.stability import PHASE0_ERROR, PHASE1_ERROR, Stability
+from gclass.analysis.review.verdicts import CONFIDENT, UNLIKE, held_out_verdicts
+from gclass.analysis.settings import RULES, Settings
+from gclass.dataset import counted
+from gclass.evaluate.conformal import samples_needed
+from gclass.evaluate.novelty import FALSE_ALARMS, SMALL_COHORT_MARGIN
+from gclass.mrs.metabolites import FULL_NAMES
+
+DISCLAIMER = "For research use, not a diagnosis."
+_FEWEST_ALIKE = 5
+_STEADY = 0.8
+
+
+def percent(probability: float) -> str:
+    """A probability that never claims certainty."""
+    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def headline(review: CaseReview) -> str:
+    """The verdict in a few words."""
+    if review.verdict == UNLIKE:
+        return "Unlike any class"
+    if review.verdict == CONFIDENT:
+        return f"Confident: {review.plausible[0]}"
+    return f"Indeterminate: {_listed(review.plausible, 'or')}"
+
+
+def meaning(review: CaseReview) -> str:
+    """What the verdict does and does not say."""
+    if review.verdict == UNLIKE:
+        return (
+            "Its shape is far from every class that the model knows, so no class is named and the "
+            "probabilities do not apply. It may be another condition, or a faulty measurement."
+        )
+    kept = f"The true class is wrongly ruled out in about {1 - review.level:.0%} of cases at most."
+    if review.verdict == CONFIDENT:
+        return f"Every other class that the model knows is ruled out. {kept}"
+    return f"{len(review.plausible)} classes cannot be ruled out. {kept}"
+
+
+def track_record(review: CaseReview) -> str:
+    """How often verdicts like this one were right in validation. Replicates count once."""
+    held_out = held_out_verdicts(review.model, review.level)
+    truth, weights = review.model.calibration.truth, review.model.calibration.weights
+    alike, leading = held_out.verdicts == review.verdict, review.pair[0]
+    if review.verdict == UNLIKE:
+        return (
+            f"In validation, {weights[alike].sum():,.0f} of {weights.sum():,.0f} cases that did "
+            f"belong to a class were called unlike any."
+        )
+    kind = f"{review.verdict} verdicts"
+    if weights[led := alike & (held_out.labels == leading)].sum() >= _FEWEST_ALIKE:
+        alike, kind = led, f"{kind} {'of' if review.verdict == CONFIDENT else 'led by'} {leading}"
+    total = round(weights[alike].sum())
+    if total == 0:
+        return f"Validation gave no {kind}, so this one has no track record."
+    right = round(weights[alike & (held_out.probabilities.argmax(axis=1) == truth)].sum())
+    if review.verdict == CONFIDENT:
+        return f"In validation, {right:,} of {total:,} {kind} were right."
+    listed = round(weights[alike & held_out.plausible[np.arange(len(truth)), truth]].sum())
+    return (
+        f"In validation, {listed:,} of {total:,} {kind} listed the true class; "
+        f"it was the first choice in {right:,}."
+    )
+
+
+def cautions(review: CaseReview) -> list[str]:
+    """Whatever should lower the reader's trust in this verdict."""
+    model, scan, said = review.model, review.acquisition, []
+    if review.in_training:
+        said.append(
+            "This case is in the model's training data, so the verdict flatters the model. "
+            "For a fair one, load the cohort and pick the case there."
+        )
+    if scan is not None:
+        if failed := problems(scan):
+            said.append(f"The spectrum fails a quality check: {_listed(failed, 'and')}.")
+        known = model.intake.frequencies_mhz
+        if known and all(abs(scan.frequency_mhz / mhz - 1) > 0.1 for mhz in known):
+            said.append(
+                f"It was measured at {scan.frequency_mhz:.0f} MHz and the model's spectra at "
+                f"{_listed([str(mhz) for mhz in known], 'and')} MHz; peak shapes differ with field."
+            )
+    if gaps := int(np.isnan(review.curve).sum()):
+        said.append(f"Typical values stand in for {counted(gaps, 'empty cell', 'empty cells')}.")
+    for cause, check in (("phase error", review.under_phase), ("noise", review.under_noise)):
+        if review.verdict != UNLIKE and check and check.same_leader < _STEADY * check.trials:
+            said.append(f"A little {cause} often puts another class first; see the checks.")
+    return said + model_cautions(model, review.level)
+
+
+def model_cautions(model: Model, level: float) -> list[str]:
+    """Whatever limits every verdict of this model."""
+    said, needed = [], samples_needed(level)
+    if small := [f"{name} ({size})" for name, size in model.samples.items() if size < needed]:
+        said.append(
+            f"Too few training cases ever to be ruled out at {level:.0%}: "
+            f"{_listed(small, 'and')}. That takes {needed} per class."
+        )
+    if model.error.high >= 1 - 1 / len(model.classes):
+        said.append("In validation this model did not do clearly better than guessing.")
+    echoes = model.intake.echo_times_ms
+    if echoes and np.ptp(echoes) > ECHO_TIME_TOLERANCE_MS:
+        said.append(f"The model was trained on mixed echo times ({model.intake.echo_text}).")
+    return said
+
+
+def provenance(review: CaseReview) -> list[str]:
+    """Where the case and the model come from."""
+    said = []
+    if review.left_out:
+        replicates = " or its replicates" if review.left_out > 1 else ""
+        said.append(f"A cohort member, judged by a model that never saw it{replicates}.")
+    if review.recorded_label:
+        said.append(f"Labelled {review.recorded_label}.")
+    simulated = {"case": review.simulated, "training data": review.model.simulated}
+    if parts := [name for name in simulated if simulated[name]]:
+        said.append(f"Simulated {_listed(parts, 'and')}.")
+    return said
+
+
+def region_place(review: CaseReview, region: Region) -> str:
+    """Where a region lies, such as "Cho, 3.15–3.27 ppm"."""
+    if review.model.intake.feature_names:
+        return region.name
+    digits = max(0, 2 - int(np.floor(np.log10(np.ptp(review.model.axis) or 1))))
+    ends = dict.fromkeys(f"{end:.{digits}f}" for end in (region.low, region.high))
+    span = f"{'–'.join(ends)} {review.model.unit}".rstrip()
+    return f"{region.name}, {span}" if region.name else span
+
+
+def evidence_rows(review: CaseReview) -> list[dict[str, str]]:
+    """The regions for the leading class and against it, as rows of a table."""
+    rows = []
+    for region in review.regions:
+        favoured, opposed = review.pair if region.share > 0 else review.pair[::-1]
+        rows.append(
+            {
+                "Where": region_place(review, region),
+                "Speaks for": favoured,
+                "This case is": f"{'higher' if region.is_higher else 'lower'} than {opposed}",
+                "Weight": percent(abs(region.share)),
+            }
+        )
+    return rows
+
+
+def glossary(review: CaseReview) -> str:
+    """The abbreviations among the regions' names, spelled out."""
+    if review.model.intake.feature_names:
+        return ""
+    used = {region.name for region in review.regions}
+    return "; ".join(f"{short}: {full}" for short, full in FULL_NAMES.items() if short in used)
+
+
+def checks(review: CaseReview) -> dict[str, str]:
+    """The outcome of each check, by its name."""
+    strangeness, noise = review.result.strangeness[0], review.noise
+    said = {"Shape": f"{strangeness:.2g} times as far from the nearest class as the limit allows."}
+    if sum(review.model.samples.values()) < samples_needed(1 - FALSE_ALARMS):
+        said["Shape"] += (
+            f" In so small a cohort the limit is a rule of thumb: {SMALL_COHORT_MARGIN:g} times "
+            f"the farthest validation case."
+        )
+    if review.under_phase:
+        said["Phase"] = (
+            f"With errors up to {PHASE0_ERROR}° and {PHASE1_ERROR}° per ppm, "
+            f"{_steadiness(review.under_phase)}"
+        )
+    said["Noise"] = (
+        f"With simulated {noise.kind} noise at {np.max(noise.scale):.0%} of the usual spread, "
+        f"{_steadiness(review.under_noise)}"
+    )
+    return said
+
+
+def acquisition_facts(review: CaseReview) -> dict[str, str]:
+    """How an MR spectrum was measured, and its quality figures; empty for other curves."""
+    scan = review.acquisition
+    if scan is None:
+        return {}
+    figures = {
+        "Frequency": (scan.frequency_mhz, "{:.1f} MHz"),
+        "Bandwidth": (scan.bandwidth_hz, "{:.0f} Hz"),
+        "Echo time": (scan.echo_time_ms, "{:g} ms"),
+        "Signal to noise": (scan.snr, "{:.0f}"),
+        "Linewidth": (scan.linewidth_ppm, "{:.3f} ppm"),
+        "Residual water": (scan.residual_water, "{:.1f} × the tallest peak"),
+    }
+    phase = "{:+g}° and {:+g}° per ppm".format(*review.phase) if any(review.phase) else "none"
+    return {
+        name: "unknown" if value is None else form.format(value)
+        for name, (value, form) in figures.items()
+    } | {"Manual phase": phase}
+
+
+def model_facts(model: Model) -> dict[str, str]:
+    """What a reader needs to identify and weigh a model."""
+    facts = {
+        "Rule": rule_text(model.settings, model.intake.feature_names is None),
+        "Preparation": ", ".join(model.settings.preparation.describe()) or "none",
+        "Training cases": ", ".join(f"{name} ({size:,})" for name, size in model.samples.items()),
+        "Validated error": str(model.error),
+    }
+    if model.intake.echo_times_ms:
+        facts["Echo time"] = model.intake.echo_text
+    return facts | {"Fingerprint": fingerprint(model), "Fitted by": f"gclass {model.version}"}
+
+
+def rule_text(settings: Settings, is_curve: bool) -> str:
+    """A rule and those of its settings that act on it."""
+    parts = [RULES[settings.rule]]
+    if settings.rule != "adaptive":
+        parts += [f"FDR level {settings.fdr:g}", f"{settings.variant} tests"]
+    if is_curve and settings.wavelet:
+        parts.append(f"{settings.wavelet} wavelet")
+    return ", ".join(parts)
+
+
+def _steadiness(check: Stability) -> str:
+    if check.same_verdict == check.trials:
+        return f"the verdict stayed the same in all {check.trials} trials."
+    return (
+        f"the verdict changed in {check.trials - check.same_verdict} of {check.trials} trials, "
+        f"and the leading class in {check.trials - check.same_leader}."
+    )
+
+
+def _listed(names: list[str], conjunction: str) -> str:
+    if len(names) > 5:
+        names = [*names[:4], f"{len(names) - 4} more"]
+    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if len(names) > 1 else names[0]

@@ -1,0 +1,44 @@
+"""A batch of cases in the order in which they need a reviewer's attention."""
+
+import numpy as np
+import pandas as pd
+
+from gclass.analysis.quality import problems
+from gclass.analysis.review.verdicts import CONFIDENT, INDETERMINATE, UNLIKE, Predictions
+from gclass.dataset import Dataset
+
+REFUSED = "refused"
+_URGENCY = {REFUSED: 0, UNLIKE: 1, INDETERMINATE: 2, CONFIDENT: 3}
+
+
+def worklist(data: Dataset, predictions: Predictions) -> pd.DataFrame:
+    """One line per curve, indexed by its row, the doubtful ones first.
+
+    Refused cases lead, then those unlike any class, the indeterminate and the confident. Within
+    each, cases with a note come first, then the less probable.
+    """
+    verdicts = predictions.verdicts
+    named = verdicts != UNLIKE
+    table = pd.DataFrame(
+        {
+            "verdict": verdicts,
+            "most probable": np.where(named, predictions.labels, ""),
+            "probability": np.where(named, predictions.probabilities.max(axis=1), np.nan),
+            "not ruled out": [
+                "; ".join(predictions.candidates(row)) if is_named else ""
+                for row, is_named in enumerate(named)
+            ],
+            "note": np.where(predictions.in_training, "In the training data. ", ""),
+        },
+        index=predictions.rows,
+    ).reindex(range(len(data)))
+    table.insert(0, "case", data.ids)
+    table = table.fillna({"verdict": REFUSED, "most probable": "", "not ruled out": "", "note": ""})
+    table.loc[list(predictions.refused), "note"] = [
+        f"{why} " for why in predictions.refused.values()
+    ]
+    if data.acquisitions:
+        table["note"] += ["; ".join(problems(scan)) for scan in data.acquisitions]
+    table["note"] = table["note"].str.strip()
+    order = np.lexsort((table["probability"], table["note"] == "", table["verdict"].map(_URGENCY)))
+    return table.iloc[order]

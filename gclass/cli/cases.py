@@ -1,0 +1,35 @@
+"""What the commands that fit and use models share."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from gclass.analysis.model.fitting import Model
+    from gclass.analysis.review.verdicts import Predictions
+    from gclass.dataset import Dataset
+
+level_option = click.option(
+    "--level",
+    type=click.FloatRange(0.5, 1, max_open=True),
+    default=0.9,
+    show_default=True,
+    help="How often the true class is to be among those not ruled out.",
+)
+
+
+def reading_for(model: "Model", options: Mapping[str, Any]) -> dict[str, Any]:
+    """The reading options, with the model settling what a lone row cannot show."""
+    return {**options, "kind": options["kind"] or model.intake.kind}
+
+
+def note(*notes: str) -> None:
+    """Remarks go to standard error, so that the result can be piped."""
+    for text in notes:
+        click.echo(f"Note: {text}", err=True)
+
+
+def note_refusals(data: "Dataset", predictions: "Predictions") -> None:
+    """Name each case that was set aside, and why."""
+    note(*(f"{data.ids[row]} was not judged. {why}" for row, why in predictions.refused.items()))

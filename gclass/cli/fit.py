@@ -1,0 +1,38 @@
+"""`gclass fit`: save a model for later reviews."""
+
+from typing import Any
+
+import click
+
+from gclass.cli.cases import note
+from gclass.cli.options import blaming, chosen_settings, progress_bar, rule_options
+from gclass.cli.sources import preparation_options, read_source, reading_options
+
+
+@click.command()
+@click.argument("source", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+@click.option("--overwrite", is_flag=True, help="Replace MODEL if it exists.")
+@click.option("--keep-curves", is_flag=True, help="Also save the training curves, without IDs.")
+@rule_options
+@reading_options
+@preparation_options
+def command(
+    source: tuple[str, ...], output: str, overwrite: bool, keep_curves: bool, **options: Any
+) -> None:
+    """Fit, validate and save a model."""
+    from gclass.analysis.model.fitting import fit_model
+    from gclass.analysis.model.storage import save_model
+    from gclass.analysis.review.wording import model_cautions, model_facts
+    from gclass.evaluate.conformal import DEFAULT_LEVEL
+    from gclass.io.output import check_writable
+
+    check_writable(output, overwrite=overwrite)
+    settings, data = chosen_settings(options), read_source(source, options)
+    note(*data.notes)
+    with blaming(source), progress_bar("Fitting") as progress:
+        model = fit_model(data, settings, keep_curves=keep_curves, progress=progress)
+    save_model(model, output, overwrite=overwrite)
+    note(*model_cautions(model, DEFAULT_LEVEL))
+    for name, fact in (model_facts(model) | {"Saved as": output}).items():
+        click.echo(f"{name + ':':<17}{fact}")

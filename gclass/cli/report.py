@@ -1,0 +1,99 @@
+"""`gclass report`: reviewed cases, or a whole analysis, as one HTML file."""
+
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from gclass.cli.cases import level_option, note, note_refusals, reading_for
+from gclass.cli.options import blaming, chosen_settings, progress_bar, rule_options
+from gclass.cli.sources import preparation_options, read_source, reading_options
+from gclass.errors import InputError, LimitError
+
+MOST_CASES = 200
+
+
+@click.command()
+@click.argument("paths", metavar="MODEL SOURCE...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", required=True, help="The HTML file to write.")
+@click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
+@level_option
+@click.option("--case", metavar="ID", multiple=True, help="Report only this case of a batch.")
+@click.option("--reference", default="", help="The case reference. [default: the case's ID]")
+@click.option("--call", default="", help="The reviewer's own call.")
+@click.option("--comment", default="", help="The reviewer's comment.")
+@reading_options
+@click.option("--analysis", is_flag=True, help="No MODEL: analyse SOURCE with the options below.")
+@click.option("--pair", nargs=2, metavar="A B", help="The classes in focus. [default: the first]")
+@rule_options
+@preparation_options
+def command(paths: tuple[str, ...], output: str, overwrite: bool, **options: Any) -> None:
+    """Write a report of new cases, or of a whole analysis."""
+    from gclass.io.output import check_writable, write_atomically
+
+    _check_options(paths, options["analysis"])
+    check_writable(output, overwrite=overwrite)
+    page = _analysis(paths, options) if options["analysis"] else _cases(paths, options)
+    write_atomically(output, page.encode(), overwrite=overwrite)
+    click.echo(f"Saved {output}")
+
+
+def _check_options(paths: tuple[str, ...], analysis: bool) -> None:
+    """An option of the other kind of report would be ignored silently."""
+    context = click.get_current_context()
+    names = [str(option.name) for option in context.command.params]
+    of_cases = names[names.index("level") : names.index("comment") + 1]
+    for name in of_cases if analysis else names[names.index("analysis") :]:
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            fits = "a case report" if analysis else "--analysis; a model has its own settings"
+            raise click.UsageError(f"--{name} belongs to {fits}.")
+    if not analysis and len(paths) < 2:
+        raise click.UsageError("Give MODEL and SOURCE, or --analysis and SOURCE.")
+
+
+def _analysis(source: tuple[str, ...], options: dict[str, Any]) -> str:
+    from gclass.report.analysis import analysis_report
+
+    settings, data = chosen_settings(options), read_source(source, options)
+    note(*data.notes)
+    with blaming(source), progress_bar("Validating") as progress:
+        return analysis_report(data, settings, options["pair"], progress)
+
+
+def _cases(paths: tuple[str, ...], options: dict[str, Any]) -> str:
+    import numpy as np
+
+    from gclass.analysis.model.storage import load_model
+    from gclass.analysis.review.case import review_case
+    from gclass.analysis.review.verdicts import predict
+    from gclass.analysis.review.worklist import worklist
+    from gclass.report.case import ReviewerNote, batch_report
+
+    model, source = load_model(paths[0]), paths[1:]
+    data = read_source(source, reading_for(model, options))
+    note(*data.notes)
+    remarks = ReviewerNote(options["reference"], options["call"], options["comment"])
+    asked = {"level": options["level"], "echo_time": options["echo_time"]}
+    with blaming(source), progress_bar("Reviewing") as progress:
+        if unknown := set(options["case"]) - set(data.ids.tolist()):
+            raise InputError(f"No case is called {min(unknown)!r}. 'gclass predict' lists the IDs.")
+        if options["case"]:
+            data = data.take(np.isin(data.ids, options["case"]))
+        if len(data) > MOST_CASES:
+            raise LimitError(
+                f"There are {len(data):,} cases, and a report holds at most {MOST_CASES}. "
+                f"Pick some with --case, or list them all with 'gclass predict'."
+            )
+        if len(data) > 1 and (remarks.reference or remarks.call):
+            raise InputError(
+                f"There are {len(data)} cases, but --reference and --call describe one. "
+                f"Pick it with --case."
+            )
+        predictions = predict(model, data, **asked)
+        note_refusals(data, predictions)
+        table = worklist(data, predictions)
+        reviews = []
+        for row in table.index.difference(list(predictions.refused), sort=False):
+            reviews.append(review_case(model, data, row, **asked))
+            progress(len(reviews) / len(data))
+    return batch_report(reviews, remarks, table if len(data) > 1 else None)

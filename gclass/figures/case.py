@@ -1,0 +1,181 @@
+"""The charts of a case review, for the page and the report alike."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gclass.analysis.review.case import CaseReview
+from gclass.analysis.review.verdicts import UNLIKE
+from gclass.dataset import Dataset
+from gclass.figures.curves import band_traces, metabolite_labels
+from gclass.figures.style import (
+    ACCENT,
+    NEUTRAL,
+    class_colours,
+    line,
+    new_figure,
+    plain,
+    shaded,
+    spectral_axis,
+    translucent,
+)
+
+CASE_CAPTION = (
+    "The case over the usual range of the closest classes. The strips below it mark the regions "
+    "that speak for a class, in its colour."
+)
+FEATURES_CAPTION = (
+    "The features that weigh most: the case beside each class's mean and usual range, in "
+    "deviations from the average of all training cases."
+)
+MAP_CAPTION = (
+    "Each dot is a training case, judged by a model that never saw it; the star is this case. "
+    "Above the dashed line a case is unlike any class."
+)
+NEIGHBOURS_CAPTION = "The case over the training cases that resemble it most."
+
+_MOST_BANDS = 4
+_MOST_DOTS = 300
+_ODDS = {1: "even", 10: "10:1", 1e3: "1,000:1", 1e9: "10⁹:1"}
+
+
+def case_figure(review: CaseReview, height: int = 280) -> tuple[go.Figure, str]:
+    """The case over its candidates' bands, and the sentence that explains it."""
+    model = review.model
+    shown = list(dict.fromkeys([*review.pair, *review.plausible]))[:_MOST_BANDS]
+    if model.intake.feature_names:
+        return _features_figure(review, shown, height), FEATURES_CAPTION
+    profile = Dataset(model.means, model.axis, labels=np.array(model.classes))
+    traces = band_traces(profile, model.bands, shown)
+    return _over_axis(review, traces + _region_strips(review), height), CASE_CAPTION
+
+
+def neighbours_figure(review: CaseReview, height: int = 300) -> go.Figure:
+    """The case over its nearest training curves."""
+    colours = class_colours(review.model.classes)
+    traces = [
+        line(
+            review.model.axis,
+            near.values,
+            translucent(colours[near.label], 0.7),
+            plain(f"{near.id} {near.label}".strip()),
+            width=1,
+        )
+        for near in review.neighbours
+    ]
+    return _over_axis(review, traces, height)
+
+
+def map_figure(review: CaseReview, height: int = 300) -> go.Figure:
+    """The regions of the two leading classes and of neither, with the case's place among them."""
+    model, calibration = review.model, review.model.calibration
+    colours = class_colours(model.classes)
+    codes = [model.classes.index(name) for name in review.pair]
+
+    def place(probabilities: np.ndarray, strangeness: np.ndarray) -> dict[str, np.ndarray]:
+        logs = np.log(np.maximum(probabilities[:, codes], 1e-300))
+        return {"x": np.arcsinh(logs[:, 0] - logs[:, 1]), "y": np.log10(strangeness.clip(0.01, 99))}
+
+    traces: list[dict[str, Any]] = []
+    for name, code in zip(review.pair, codes, strict=True):
+        rows = np.flatnonzero(calibration.truth == code)
+        rows = rows[:: -(-len(rows) // _MOST_DOTS)]
+        dots = place(calibration.probabilities[rows], model.novelty.held_out[rows])
+        traces.append(_markers(plain(name), colours[name], size=7, opacity=0.75) | dots)
+    star = place(review.result.probabilities, review.result.strangeness)
+    traces.append(_markers("This case", ACCENT, size=17, symbol="star") | star)
+
+    reach = 1.15 * max(2.0, *(np.abs(trace["x"]).max() for trace in traces))
+    heights = np.concatenate([[-0.2, 0.1], *(trace["y"] for trace in traces)])
+    bottom, top = heights.min() - 0.08, heights.max() + 0.1
+    ticks = {sign * np.arcsinh(np.log(odds)): _ODDS[odds] for odds in _ODDS for sign in (-1, 1)}
+    multiples = np.array([0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 50])
+    region = {"type": "rect", "layer": "below", "line": {"width": 0}, "y0": bottom, "y1": 0}
+    limit = {"type": "line", "y0": 0, "y1": 0, "line": {"color": NEUTRAL, "dash": "dash"}}
+    leading, rival = (plain(name) for name in review.pair)
+    return new_figure(
+        traces,
+        height,
+        xaxis={
+            "title": {"text": f"← odds for {rival} · odds for {leading} →"},
+            "range": [-reach, reach],
+            "tickvals": list(ticks),
+            "ticktext": list(ticks.values()),
+            "showgrid": False,
+        },
+        yaxis={
+            "title": {"text": "Distance from the classes"},
+            "range": [bottom, top],
+            "tickvals": np.log10(multiples),
+            "ticktext": [f"{multiple:g}" for multiple in multiples],
+            "showgrid": False,
+        },
+        shapes=[
+            *(
+                region | {"x0": 0, "x1": side * reach, "fillcolor": translucent(colours[name], 0.1)}
+                for name, side in zip(review.pair, (1, -1), strict=True)
+            ),
+            limit | {"x0": -reach, "x1": reach},
+        ],
+    )
+
+
+def _over_axis(review: CaseReview, traces: list[dict[str, Any]], height: int) -> go.Figure:
+    model = review.model
+    return new_figure(
+        [*traces, line(model.axis, review.curve, ACCENT, "This case", width=1.5)],
+        height,
+        xaxis=spectral_axis(model.unit, model.intake.feature_names is None),
+        yaxis={"title": {"text": "Value"}, "domain": [0.06, 1], "anchor": "x"},
+        yaxis2={"domain": [0, 0.04], "visible": False, "range": [0, 1], "fixedrange": True},
+        annotations=metabolite_labels(model.axis) if model.intake.is_mr else [],
+    ).update_xaxes(anchor="free", position=0)
+
+
+def _region_strips(review: CaseReview) -> list[dict[str, Any]]:
+    colours = class_colours(review.model.classes)
+    margin = np.ptp(review.model.axis) / min(2 * len(review.curve), 400)
+    strips = []
+    for region in review.regions if review.verdict != UNLIKE else ():
+        colour = colours[review.pair[region.share < 0]]
+        ends = np.array([region.low - margin, region.high + margin])
+        strips.append(shaded(ends, np.zeros(2), np.ones(2), colour, yaxis="y2", fillcolor=colour))
+    return strips
+
+
+def _features_figure(review: CaseReview, shown: list[str], height: int) -> go.Figure:
+    model, shapes = review.model, review.model.novelty.shapes
+    names = model.intake.feature_names or ()
+    chosen = [names.index(region.name) for region in review.regions] or range(min(6, len(names)))
+    places, colours, bands = np.arange(len(chosen)), class_colours(model.classes), model.bands
+
+    def standardised(values: np.ndarray) -> np.ndarray:
+        return ((values - shapes.origin) / shapes.scale)[list(chosen)]
+
+    traces = []
+    for number, name in enumerate(shown, start=1):
+        mean, high = standardised(bands[name].mean), standardised(bands[name].high)
+        whiskers = {"array": high - mean, "width": 0, "color": colours[name]}
+        traces.append(
+            _markers(plain(name), colours[name], size=8)
+            | {"x": places + 0.12 * number, "y": mean, "error_y": whiskers}
+        )
+    star = _markers("This case", ACCENT, size=13, symbol="star")
+    return new_figure(
+        [*traces, star | {"x": places, "y": standardised(review.curve)}],
+        height,
+        xaxis={"tickvals": places, "ticktext": [plain(names[index]) for index in chosen]},
+        yaxis={"title": {"text": "Deviations from average"}},
+    )
+
+
+def _markers(name: str, colour: str, **marker: Any) -> dict[str, Any]:
+    style = {"color": colour, **marker}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "marker": style,
+        "hoverinfo": "name",
+    }

@@ -1,0 +1,102 @@
+"""Many lines of equal width read at once, by Arrow's number parser.
+
+CSV readers pay for each column, which makes wide tables slow. Here a block's cells form one flat
+array, so the cost follows the size of the file whatever its shape.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gclass.types import Bools, Floats, Ints
+
+_NEWLINE, _ZERO = ord("\n"), ord("0")
+_DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
+
+
+@dataclass(frozen=True)
+class Block:
+    """A block's plain numbers, and its other cells, each distinct one spelled once.
+
+    The cell at flat position `places[i]` reads `spellings[choices[i]]`.
+    """
+
+    numbers: Floats
+    places: Ints
+    spellings: list[str]
+    choices: Ints
+
+
+@dataclass(frozen=True)
+class BlockReader:
+    """Reads lines that each end in a line feed.
+
+    Attributes
+    ----------
+    spelled : for each column, whether even its numbers keep their spelling.
+    padded : whether blanks or quotes surround the numbers.
+    """
+
+    separator: bytes
+    spelled: Bools
+    decimal_comma: bool
+    padded: bool
+
+    def read(self, lines: bytes, is_first: bool) -> Block | None:
+        """The cells, or None unless every line has the expected number of them."""
+        characters = np.frombuffer(lines, np.uint8)
+        is_end = characters == _NEWLINE
+        rows, width = np.count_nonzero(is_end), len(self.spelled)
+        ends = np.flatnonzero(is_end | (characters == ord(self.separator)))
+        if len(ends) != rows * width or not is_end[ends[width - 1 :: width]].all():
+            return None
+        offsets = np.zeros(len(ends) + 1, np.int32)
+        np.subtract(ends, np.arange(len(ends), dtype=np.int32), out=offsets[1:], casting="unsafe")
+        marks = _SWAP_MARKS if self.decimal_comma else None
+        joined = lines.translate(marks, self.separator + b"\n")
+        written = pa.StringArray.from_buffers(
+            len(ends), pa.py_buffer(offsets), pa.py_buffer(joined)
+        )
+        cells = pc.ascii_trim(written, ' \t"') if self.padded else written
+
+        bounds = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)
+        last = np.frombuffer(cells.buffers()[2] or b" ", np.uint8).take(bounds[1:] - 1)
+        filled = bounds[1:] > bounds[:-1]
+        plain = filled & (last - _ZERO < 10)
+        plain.reshape(rows, width)[:, np.flatnonzero(self.spelled)] = False
+        if is_first:
+            # A header may hold IDs such as 007.
+            plain &= ~_matching(cells, r"^0\d")
+        try:
+            numbers = _parsed(cells, plain)
+        except pa.ArrowInvalid:
+            plain &= _matching(cells, _DECIMAL)
+            numbers = _parsed(cells, plain)
+        places = np.flatnonzero(filled & ~plain)
+        others = written.take(_as_arrow(places)).cast(pa.binary()).dictionary_encode()
+        spellings = [cell.translate(marks).decode() for cell in others.dictionary.to_pylist()]
+        return Block(
+            numbers.reshape(rows, width), places, spellings, np.from_dlpack(others.indices)
+        )
+
+
+def _matching(cells: pa.StringArray, pattern: str) -> Bools:
+    return np.from_dlpack(pc.match_substring_regex(cells, pattern).cast(pa.uint8())) > 0
+
+
+def _as_arrow(places: Ints) -> pa.Array:
+    """Unlike `pyarrow.array`, this does not import pandas."""
+    return pa.Array.from_buffers(
+        pa.int64(), len(places), [None, pa.py_buffer(places.astype(np.int64))]
+    )
+
+
+def _parsed(cells: pa.StringArray, plain: Bools) -> Floats:
+    """The plain cells as numbers, and NaN elsewhere."""
+    valid = pa.py_buffer(np.packbits(plain, bitorder="little"))
+    chosen = pa.StringArray.from_buffers(len(cells), *cells.buffers()[1:], valid)
+    numbers = np.frombuffer(chosen.cast(pa.float64()).buffers()[1], float, len(cells))
+    return np.where(plain, numbers, np.nan)

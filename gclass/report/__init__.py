@@ -1,0 +1,1 @@
+"""Self-contained HTML reports: of reviewed cases, and of a whole analysis."""

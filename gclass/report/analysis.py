@@ -1,0 +1,125 @@
+"""The report of a whole analysis: data, settings, features, regions and errors."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gclass.analysis import error, quality
+from gclass.analysis.bands import class_bands
+from gclass.analysis.features import select_features
+from gclass.analysis.regions import candidates, feature_regions
+from gclass.analysis.review.wording import rule_text
+from gclass.analysis.settings import Settings
+from gclass.analysis.training import Pair, Study
+from gclass.dataset import Dataset
+from gclass.errors import InputError
+from gclass.evaluate.outcome import Validation
+from gclass.evaluate.prediction import gaussian_prediction
+from gclass.figures.curves import bands_figure
+from gclass.figures.error import confusion_figure, error_figure, score_figure
+from gclass.figures.features import feature_map
+from gclass.figures.regions import regions_figure
+from gclass.report.rendering import render
+from gclass.types import Progress, no_progress
+
+_MOST_ROWS = 12
+
+
+def analysis_report(
+    data: Dataset,
+    settings: Settings | None = None,
+    pair: Pair | None = None,
+    progress: Progress = no_progress,
+) -> str:
+    """Prepare and analyse the data, and return one self-contained HTML page that names no curve.
+
+    Features and regions are those of `pair`, by default the first two classes.
+    """
+    settings = settings or Settings()
+    study = Study(settings.preparation.apply(data), settings.wavelet)
+    pair = pair or (study.data.classes[0], study.data.classes[1])
+    study.pair_codes(pair)
+    return study_report(study, settings, pair, error.validate(study, settings, progress))
+
+
+def study_report(study: Study, settings: Settings, pair: Pair, held_out: Validation) -> str:
+    """The report of a study whose rule has already been validated."""
+    data, bands = study.data, class_bands(study.data)
+    selection = select_features(study, pair, settings)
+    features = selection.table()
+    rule = (settings.quadratic, settings.variant)
+    curve = error.error_curve(study, error.level_path(study, *rule), pair, *rule)
+    pairs = error.pair_table(held_out).sort_values("Balanced error", ascending=False)
+    numbered = replace(study.source, ids=np.char.mod("curve %d", 1 + np.arange(len(study.source))))
+    return render(
+        "analysis.html",
+        pair=pair,
+        settings=settings,
+        simulated=data.simulated,
+        data={
+            "Labelled curves": data.summary(),
+            "Classes": ", ".join(f"{name} ({n:,})" for name, n in data.class_counts.items()),
+        },
+        chosen={
+            "Rule": rule_text(settings, data.is_curve),
+            "Preparation": ", ".join(settings.preparation.describe()) or "none",
+            "Validation": f"{study.fold.max() + 1} folds; a sample's replicates stay together",
+        },
+        errors=_errors(held_out, pair),
+        cautions=[*quality.warnings(numbered), *error.caveats(held_out)],
+        bands=bands_figure(data, bands, height=250),
+        feature_map=feature_map(selection, bands, height=370),
+        features=_rows(features),
+        feature_count=len(features),
+        emptiness=selection.emptiness() if features.empty else "",
+        regions=_regions(study, settings, pair, held_out),
+        error_curve=error_figure(curve, settings.fdr, len(data.classes) > 2, height=300),
+        scores=score_figure(held_out, pair, height=250),
+        confusion=confusion_figure(held_out, height=250),
+        pairs=_rows(pairs),
+        pair_count=len(pairs),
+    )
+
+
+def _errors(held_out: Validation, pair: Pair) -> dict[str, str]:
+    def with_interval(value: float, interval: tuple[float, float]) -> str:
+        return f"{value:.1%} (approximate 95% interval {interval[0]:.1%} to {interval[1]:.1%})"
+
+    errors = {"Balanced error": with_interval(held_out.balanced_error, held_out.interval)}
+    if len(held_out.classes) > 2:
+        result = held_out.pair(*pair)
+        errors["The pair alone"] = with_interval(result.balanced_error, result.interval)
+    predicted = gaussian_prediction(*held_out.pair_scores(*pair)).error
+    if not math.isnan(predicted):
+        errors["Gaussian prediction"] = f"{predicted:.1%} for the pair, from held-out scores"
+    return errors
+
+
+def _regions(study: Study, settings: Settings, pair: Pair, held_out: Validation) -> dict[str, Any]:
+    try:
+        offered = candidates(study, pair, settings)
+    except InputError as reason:
+        return {"figure": None, "about": str(reason)}
+    across, upward = offered.choices[:2]
+    regions = feature_regions(study, pair, held_out, (across, upward), settings.quadratic)
+    figure = regions_figure(regions, study.data, height=330)
+    # The hover text is the curves' IDs.
+    figure.update_traces(hovertext=None, customdata=None)
+    return {"figure": figure, "about": f"{regions.about} {offered.describe(settings.fdr)}"}
+
+
+def _rows(table: pd.DataFrame) -> list[dict[str, str]]:
+    """The first rows, as text."""
+
+    def cell(column: str, value: Any) -> str:
+        if not isinstance(value, float | np.floating):
+            return str(value)
+        if column.startswith(("Balanced", "Interval", "Share")):
+            return f"{value:.1%}"
+        return f"{value:.5g}" if column.startswith(("From", "To")) else f"{value:.3g}"
+
+    records = table.head(_MOST_ROWS).to_dict("records")
+    return [{name: cell(name, value) for name, value in row.items()} for row in records]

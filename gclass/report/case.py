@@ -1,0 +1,83 @@
+"""The report of one reviewed case, or of a batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from gclass.analysis.review import wording
+from gclass.analysis.review.case import CaseReview
+from gclass.analysis.review.verdicts import UNLIKE
+from gclass.figures.case import MAP_CAPTION, case_figure, map_figure
+from gclass.figures.style import NEUTRAL, class_colours
+from gclass.report.rendering import fragment, render
+
+_MOST_BARS = 6
+
+
+@dataclass
+class ReviewerNote:
+    """What the reviewer adds. An empty `reference` stands for the case's ID."""
+
+    reference: str = ""
+    call: str = ""
+    comment: str = ""
+
+
+def case_report(
+    review: CaseReview, *, reference: str = "", call: str = "", comment: str = ""
+) -> str:
+    """One case as a self-contained HTML page, with the reviewer's own call and comment."""
+    return batch_report([review], ReviewerNote(reference, call, comment))
+
+
+def batch_report(
+    reviews: Sequence[CaseReview], note: ReviewerNote, worklist: pd.DataFrame | None = None
+) -> str:
+    """Cases on a page each, after their worklist if there is one."""
+    cases = [_section(review, note) for review in reviews]
+    if worklist is not None:
+        shares = worklist["probability"].map(wording.percent, na_action="ignore")
+        worklist = worklist.assign(probability=shares).fillna("").rename(columns=str.capitalize)
+    rows = [] if worklist is None else worklist.to_dict("records")
+    return render("case.html", cases=cases, note=note, worklist=rows)
+
+
+def probability_bars(review: CaseReview) -> str:
+    """The leading classes' probabilities, as HTML with its own style."""
+    colours, named = class_colours(review.model.classes), review.verdict != UNLIKE
+    bars = [
+        {
+            "name": name,
+            "share": share,
+            "text": wording.percent(share),
+            "colour": colours[name] if named else NEUTRAL,
+            "kept": named and name in review.plausible,
+            "ruled_out": named and name not in review.plausible,
+        }
+        for name, share in review.probabilities.items()
+    ]
+    return fragment("bars.html", bars=bars[:_MOST_BARS], more=len(bars[_MOST_BARS:]))
+
+
+def _section(review: CaseReview, note: ReviewerNote) -> dict[str, Any]:
+    return {
+        "reference": note.reference or review.id,
+        "verdict": review.verdict,
+        "headline": wording.headline(review),
+        "meaning": wording.meaning(review),
+        "track_record": wording.track_record(review),
+        "bars": probability_bars(review),
+        "cautions": wording.cautions(review),
+        "provenance": wording.provenance(review),
+        "chart": case_figure(review, height=215),
+        "map": (map_figure(review, height=215), MAP_CAPTION),
+        "evidence": wording.evidence_rows(review),
+        "glossary": wording.glossary(review),
+        # Other patients' IDs do not belong in this one's file.
+        "neighbours": [near.label for near in review.neighbours],
+        "acquisition": wording.acquisition_facts(review),
+        "checks": wording.checks(review),
+        "model": wording.model_facts(review.model),
+    }

@@ -1,0 +1,97 @@
+"""The files that a reviewer drops in, and the questions that reading them raises."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from gclass.analysis.model.fitting import Model
+from gclass.analysis.model.intake import echo_times
+from gclass.dataset import Dataset
+from gclass.errors import MissingAnswerError
+from gclass.io import Upload, read
+from gclass.io.options import Question
+from gclass.ui.cache import cached
+from gclass.ui.data_options import TITLES
+from gclass.ui.widgets import plain
+
+
+@dataclass
+class Dropped:
+    """Uploaded files, and the answers given about them. New files start without answers."""
+
+    files: tuple[Upload, ...]
+    answers: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, tuple[object, ...]] = field(default_factory=dict)
+    token: str = field(default_factory=secrets.token_hex)
+
+    @property
+    def code(self) -> str:
+        """The call that reads these files."""
+        answers = "".join(f", {name}={value!r}" for name, value in self.answers.items())
+        return f"gclass.read({[file.name for file in self.files]!r}{answers})"
+
+
+def drop_zone(label: str, key: str, *, many: bool, help: str) -> Dropped | None:
+    """An uploader whose files stay in `st.session_state[key]`, for it empties on other pages."""
+    widget = st.session_state.setdefault(f"{key}_widget", f"{key}_{secrets.token_hex(4)}")
+
+    def keep() -> None:
+        given = st.session_state[widget]
+        files = [file for file in (given if many else [given]) if file]
+        st.session_state.pop(key, None)
+        if files:
+            st.session_state[key] = Dropped(tuple(Upload(f.name, f.getvalue()) for f in files))
+
+    shown = st.file_uploader(
+        label, accept_multiple_files=many, key=widget, on_change=keep, help=help
+    )
+    dropped = st.session_state.get(key)
+    if dropped and not shown:
+        more = f" and {len(dropped.files) - 1} more" if len(dropped.files) > 1 else ""
+        st.button(
+            f"Close {plain(dropped.files[0].name)}{more}",
+            key=f"{key}_close",
+            on_click=lambda: st.session_state.pop(key, None),
+            icon=":material/close:",
+            type="tertiary",
+        )
+    return dropped
+
+
+def read_cases(dropped: Dropped, model: Model) -> Dataset | None:
+    """The dropped curves, or None while a question about them is open."""
+    for option in list(dropped.answers):
+        _ask(dropped, option)
+    answers = tuple(({"kind": model.intake.kind} | dropped.answers).items())
+    try:
+        data = cached(_read, dropped.files, answers)
+    except MissingAnswerError as doubt:
+        st.info(plain(doubt.doubt if isinstance(doubt, Question) else doubt))
+        for option in doubt.options:
+            if option not in dropped.answers:
+                dropped.choices[option] = doubt.answers if isinstance(doubt, Question) else ()
+                _ask(dropped, option)
+        return None
+    unfit = any(map(model.intake.refusal, echo_times(data, None)))
+    if unfit and "echo_time" not in dropped.answers:
+        _ask(dropped, "echo_time")
+    return data
+
+
+def _read(files: tuple[Upload, ...], answers: tuple[tuple[str, Any], ...]) -> Dataset:
+    return read(list(files), **dict(answers))
+
+
+def _ask(dropped: Dropped, option: str) -> None:
+    key, given = f"case_{option}_{dropped.token}", dropped.answers.get(option)
+    st.session_state.setdefault(key, given)
+    if choices := dropped.choices.get(option):
+        given = st.selectbox(TITLES[option], choices, None, key=key, width=260)
+    else:
+        hint = "Used only for files that do not record it reliably."
+        given = st.number_input(
+            TITLES[option], 1e-6, value=None, format="%g", key=key, help=hint, width=260
+        )
+    dropped.answers[option] = given

@@ -1,0 +1,35 @@
+"""Downloads of the reports. Each is written only when its button is pressed."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from gclass.analysis.review.case import CaseReview
+from gclass.report.analysis import study_report
+from gclass.report.case import ReviewerNote, batch_report
+from gclass.ui import results
+from gclass.ui.state import Workspace
+
+
+def analysis_report_button(space: Workspace) -> None:
+    """The report of the workspace's data, settings, features, regions and errors."""
+    analysis = (space.study, space.settings, space.pair, results.validation(space))
+    _button("Download the analysis report", lambda: study_report(*analysis), "analysis-report")
+
+
+def case_report_button(review: CaseReview, note: ReviewerNote) -> None:
+    """The report of one case, with the note as it stands at the click."""
+    _button("Download the report", lambda: batch_report([review], note), "case-report")
+
+
+def _button(label: str, write: Callable[[], str], name: str) -> None:
+    st.download_button(
+        label,
+        write,
+        f"{name}.html",
+        "text/html",
+        key=name,
+        on_click="ignore",
+        type="primary",
+        icon=":material/description:",
+    )

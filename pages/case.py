@@ -1,0 +1,69 @@
+"""What is this new spectrum, and how sure is that?"""
+
+import streamlit as st
+
+from gclass.analysis.review.case import review_case
+from gclass.analysis.review.wording import DISCLAIMER, model_facts
+from gclass.noise import Noise
+from gclass.ui import case_panels
+from gclass.ui.case_choice import cohort_member, dropped_case, note_form, worklist_table
+from gclass.ui.case_files import drop_zone
+from gclass.ui.case_model import model_panel
+from gclass.ui.case_reports import case_report_button
+from gclass.ui.failures import explained
+from gclass.ui.state import workspace
+from gclass.ui.widgets import heading, show_code, tabs
+
+heading("What is this new spectrum, and how sure is that?", DISCLAIMER)
+space = workspace()
+controls, stage = st.columns([2, 5], gap="medium")
+with controls:
+    choice = model_panel(space)
+    dropped = drop_zone(
+        "New case, or a batch",
+        "case_files",
+        many=True,
+        help="Scanner files, a table or a zip. Drop a SPAR file together with its SDAT.",
+    )
+    picker = st.container()
+
+with stage, explained():
+    case = None
+    if dropped:
+        case = dropped_case(choice, dropped, picker)
+    elif model := choice.loaded():
+        st.info("The model is loaded. Now drop in a case, or a batch.")
+        case_panels.facts(model_facts(model))
+    else:
+        case = cohort_member(choice, picker)
+
+    if case:
+        with controls:
+            phase = case_panels.manual_phase(case)
+            note = note_form(case)
+        if case.worklist is not None:
+            worklist_table(case)
+        review = review_case(
+            case.judge,
+            case.data,
+            case.row,
+            level=choice.level,
+            echo_time=case.echo_time,
+            phase=phase,
+            noise=Noise(space.noise_kind, space.noise_level),
+        )
+        case_panels.verdict_panel(review)
+        with controls:
+            case_report_button(review, note)
+
+        panels = {
+            "Evidence": case_panels.evidence_panel,
+            "Nearest cases": case_panels.neighbours_panel,
+            "Checks": case_panels.checks_panel,
+            "The model": case_panels.model_facts_panel,
+        }
+        for tab, panel in zip(tabs(*panels, key="case_view"), panels.values(), strict=True):
+            if tab.open:
+                with tab:
+                    panel(review)
+        show_code(case_panels.code(choice, case, review))
