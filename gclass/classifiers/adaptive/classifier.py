@@ -1,106 +1,225 @@
 """The adaptive rule as a scikit-learn estimator."""
 
-from typing import Any, Self
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import nnls
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gclass.types import Floats, Strings
+from gclass.classifiers.adaptive.fitting import FittedView, fit_views
+from gclass.classifiers.adaptive.sources import Source, features_of, source
+from gclass.classifiers.adaptive.stacking import fit_stack
+from gclass.classifiers.adaptive.task import Task
+from gclass.classifiers.adaptive.views import View, views_for
+from gclass.classifiers.labels import encode_labels
+from gclass.errors import check_option
+from gclass.rules.gaps import fill_gaps, typical_values
+from gclass.rules.moments import sample_codes
+from gclass.types import Floats
 from gclass.wavelets import wavelet_basis
 
-_POWERS = {"unscaled": 0.0, "half-standardised": 0.5, "standardised": 1.0}
+_VALUES_AT_ONCE = 2**21
+_MOST_ROWS_AT_ONCE = 512
+# Curves are held within this many times the training curves' size, which single precision holds.
+_FARTHEST = 1e12
+_VIEW_FIELDS = ("columns", "centre", "factor", "weights", "means")
 
 
 class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
-    """Stacked ridge discriminants on wavelet coefficients, with nothing to tune."""
+    """Ridge discriminants on several views of the curves, combined by their held-out scores.
+
+    There is nothing to tune: each view's penalty, the views' shares and the calibration come from
+    leaving out training samples. Classes weigh equally. The combination is this package's own and
+    has no peer-reviewed source.
+
+    Parameters
+    ----------
+    wavelet : an orthogonal PyWavelets name, or None when the columns form no curve. Only then may
+        values be missing; the training medians fill them.
+
+    Attributes
+    ----------
+    classes_ : (K,) the class labels.
+    views_, shares_ : the views that hold a share in the rule, and those shares.
+    """
+
+    # With scikit-learn's metadata routing on, searches and pipelines pass the groups unasked.
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(self, wavelet: str | None = "db4") -> None:
         self.wavelet = wavelet
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from curves (n, p), their classes and, for replicates, their samples."""
-        curves, y = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        self.centre_ = np.nan_to_num(np.nanmean(curves, axis=0))
-        basis = wavelet_basis(curves.shape[1], self.wavelet)
-        features = basis.transform(np.nan_to_num(curves - self.centre_))
-        targets = np.eye(len(self.classes_))[codes]
-        targets -= targets.mean(axis=0)
-        spread = features.std(axis=0)
-        spread[spread == 0] = 1
-        weights, scores = [], []
-        for power in _POWERS.values():
-            left, singular, right = np.linalg.svd(features / spread**power, full_matrices=False)
-            squares, along = singular**2, left.T @ targets
-            fits = []
-            for penalty in (squares.mean() or 1) * np.logspace(-5, 2, 12):
-                shrink = squares / (squares + penalty)
-                leverage = left**2 @ shrink + 1 / len(codes)
-                residual = (targets - left * shrink @ along) / (1 - leverage[:, None])
-                fits.append(((residual**2).sum(), penalty, targets - residual))
-            _, penalty, held_out = min(fits, key=lambda fit: fit[0])
-            weights.append(along.T * (singular / (squares + penalty)) @ right / spread**power)
-            scores.append(held_out)
-        shares = nnls(np.reshape(scores, (len(scores), -1)).T, targets.ravel())[0] + 1e-9
-        self.shares_ = shares / shares.sum()
-        stacked = np.tensordot(self.shares_, scores, 1)
-        means = np.array([stacked[codes == k].mean(axis=0) for k in range(len(self.classes_))])
-        within = np.cov((stacked - means[codes]).T) + 1e-4 * np.eye(len(means))
-        mixing = np.linalg.solve(within, means.T).T
-        self.weights_ = basis.to_curve(mixing @ np.tensordot(self.shares_, weights, 1))
-        self.intercept_ = -(mixing * means).sum(axis=1) / 2
+        """Learn from curves X (n, p) and labels y (n,). Rows of one group count once."""
+        curves, labels = validate_data(self, X, y, **self._requirements())
+        self.classes_, codes = encode_labels(labels, groups)
+        task = Task(codes, sample_codes(groups, len(codes)))
+        self.typical_ = typical_values(curves) if self.wavelet is None else np.empty(0)
+        self.unit_ = float(np.fmax.reduce(np.abs(curves), axis=None, initial=0)) or 1.0
+        curves = self._scaled(curves)
+        fitted: list[tuple[FittedView, Floats]] = []
+        for name in dict.fromkeys(view.source for view in self.catalogue()):
+            views = [view for view in self.catalogue() if view.source == name]
+            fitted += fit_views(views, self._source(name), curves, task)
+        self._combine(fitted, task)
         return self
 
-    def _scores(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        curves = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")
-        return np.nan_to_num(curves - self.centre_) @ self.weights_.T + self.intercept_
+    def _combine(self, fitted: list[tuple[FittedView, Floats]], task: Task) -> None:
+        self.views_: list[FittedView] = []
+        self.shares_, self.intercept_ = np.empty(0), np.zeros(task.classes)
+        self.linear_ = np.zeros((task.classes, self.n_features_in_))
+        if not fitted:
+            return
+        stack = fit_stack(np.array([scores for _, scores in fitted]), task.jury)
+        self.shares_, self.intercept_ = stack.shares[stack.shares > 0], stack.intercept
+        for (part, _), share in zip(fitted, stack.shares, strict=True):
+            if share > 0:
+                self.views_.append(replace(part, weights=share * part.weights @ stack.mixing))
+
+        linear = [(part, scores) for part, scores in fitted if part.view.is_linear]
+        if not linear:
+            return
+        stack = fit_stack(np.array([scores for _, scores in linear]), task.jury)
+        for (part, _), share in zip(linear, stack.shares, strict=True):
+            as_curves = part.as_curves(self._source(part.view.source))
+            self.linear_ += share * stack.mixing.T @ as_curves / self.unit_
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Class scores (n, classes); with two classes, the log odds of the second (n,)."""
-        scores = self._scores(X)
+        """Log odds (n,) of the second of two classes; else class scores (n, K)."""
+        scores = self._class_scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The most probable class; among equals, the first."""
+        winners = self._class_scores(X).argmax(axis=1)
+        return self.classes_[winners]
+
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Probabilities (n, classes), with every class equally likely beforehand."""
-        return softmax(self._scores(X), axis=1)
+        """Calibrated probabilities (n, K), with every class equally likely beforehand."""
+        return softmax(self._class_scores(X), axis=1)
 
-    def predict(self, X: ArrayLike) -> Strings:
-        """The most probable class of each curve."""
-        best = self._scores(X).argmax(axis=1)
-        return self.classes_[best]
-
-    def discriminant(self, first: Any, second: Any) -> Floats:
-        """The weight (p,) of each axis point; positive favours class `second`."""
-        index = self.classes_.tolist().index
-        return self.weights_[index(second)] - self.weights_[index(first)]
-
-    def evidence(self, curve: Floats, first: Any, second: Any) -> Floats:
-        """Each axis point's share (p,) of this curve's score of `second` against `first`."""
-        index = self.classes_.tolist().index
-        offset = self.intercept_[index(second)] - self.intercept_[index(first)]
-        deviation = np.nan_to_num(curve - self.centre_)
-        return self.discriminant(first, second) * deviation + offset / len(curve)
+    def catalogue(self) -> tuple[View, ...]:
+        """Every view that was tried."""
+        is_curve = wavelet_basis(self.n_features_in_, self.wavelet).wavelet is not None
+        return views_for(self.n_features_in_, is_curve)
 
     def view_shares(self) -> dict[str, float]:
-        """The share that each view holds in the rule; they sum to one."""
-        return dict(zip(_POWERS, self.shares_.tolist(), strict=True))
+        """The share that each view holds in the rule. They sum to one unless nothing varies."""
+        check_is_fitted(self)
+        held = zip(self.views_, self.shares_.tolist(), strict=True)
+        unused = {view.name: 0.0 for view in self.catalogue()}
+        return unused | {part.view.name: share for part, share in held}
+
+    def discriminant(self, first: Any, second: Any) -> Floats:
+        """Each point's weight (p,) for `second` over `first`, were only linear views combined."""
+        return self._contrast(first, second) @ self.linear_
+
+    def importance(self, first: Any, second: Any) -> Floats:
+        """Each point's share (p,) of the gap in log odds between the two classes' means."""
+        contrast, shares = self._contrast(first, second), np.zeros(self.n_features_in_)
+        for part in self.views_:
+            amounts = (part.weights @ contrast) * (part.means @ contrast)
+            shares += part.on_axis(self._source(part.view.source), amounts, None)
+        return shares
+
+    def evidence(self, curve: ArrayLike, first: Any, second: Any) -> Floats:
+        """Each point's share (p,) of one curve's log odds of `second` over `first`."""
+        return sum(self.evidence_by_view(curve, first, second).values(), np.zeros(np.size(curve)))
+
+    def evidence_by_view(self, curve: ArrayLike, first: Any, second: Any) -> dict[str, Floats]:
+        """`evidence`, split among the views in use.
+
+        A feature speaks by how far it lies from midway between the two classes. The small score of
+        that midpoint belongs to no place, and is shared evenly.
+        """
+        contrast = self._contrast(first, second)
+        scaled = self._scaled(np.asarray(curve, dtype=float)[None])
+        points, midway, found = scaled.shape[1], np.abs(contrast) / 2, []
+        rest = self.intercept_ @ contrast
+        for part in self.views_:
+            origin, weights = self._source(part.view.source), part.weights @ contrast
+            responses = part.responses(features_of(origin, scaled))[0]
+            amounts = weights * (responses - part.means @ midway)
+            found.append(part.on_axis(origin, amounts, scaled[0]))
+            rest += weights @ (part.means @ midway - part.means.mean(axis=1, dtype=float))
+        return {
+            part.view.name: amounts + share * rest / points
+            for part, amounts, share in zip(self.views_, found, self.shares_, strict=True)
+        }
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """The fitted rule as plain arrays, which hold no training curve."""
-        names = ("centre_", "weights_", "intercept_", "shares_")
-        arrays = {name: getattr(self, name) for name in names}
-        classes = np.array(self.classes_.tolist())
-        return arrays | {"classes_": classes, "wavelet": np.array(self.wavelet or "")}
+        """The fitted rule as plain arrays: weights and class summaries, never a training curve."""
+        check_is_fitted(self)
+        return {
+            "wavelet": np.array(self.wavelet or ""),
+            "classes": np.array(self.classes_.tolist()),
+            "typical": self.typical_,
+            "unit": np.array(self.unit_),
+            "views": np.array([part.view.name for part in self.views_], dtype=str),
+            "shares": self.shares_,
+            "intercept": self.intercept_,
+            "linear": self.linear_,
+        } | {
+            f"{field}_{number}": getattr(part, field)
+            for number, part in enumerate(self.views_)
+            for field in _VIEW_FIELDS
+        }
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
-        """The rule that `to_arrays` described."""
-        model = cls(str(arrays["wavelet"]) or None)
-        vars(model).update({name: arrays[name] for name in arrays if name.endswith("_")})
-        model.n_features_in_ = len(model.centre_)
-        return model
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        """The classifier that `to_arrays` described."""
+        fitted = cls(str(arrays["wavelet"]) or None)
+        fitted.classes_, fitted.typical_ = arrays["classes"], arrays["typical"]
+        fitted.unit_, fitted.linear_ = float(arrays["unit"]), arrays["linear"]
+        fitted.shares_, fitted.intercept_ = arrays["shares"], arrays["intercept"]
+        fitted.n_features_in_ = fitted.linear_.shape[1]
+        by_name = {view.name: view for view in fitted.catalogue()}
+        fitted.views_ = [
+            FittedView(by_name[name], *(arrays[f"{field}_{number}"] for field in _VIEW_FIELDS))
+            for number, name in enumerate(arrays["views"].tolist())
+        ]
+        return fitted
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.wavelet is None
+        return tags
+
+    def _source(self, name: str) -> Source:
+        return source(name, self.n_features_in_, self.wavelet)
+
+    def _requirements(self) -> dict[str, Any]:
+        finite = self.wavelet is not None or "allow-nan"
+        return {"dtype": (np.float64, np.float32), "ensure_all_finite": finite}
+
+    def _scaled(self, curves: Floats) -> Floats:
+        filled = fill_gaps(curves, self.typical_) if self.wavelet is None else curves
+        scaled = np.divide(filled, self.unit_, dtype=float, order="C")
+        return scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
+
+    def _class_scores(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        curves = validate_data(self, X, reset=False, **self._requirements())
+        scores = np.tile(self.intercept_, (len(curves), 1))
+        sources = {part.view.source for part in self.views_}
+        rows = int(np.clip(_VALUES_AT_ONCE // curves.shape[1], 1, _MOST_ROWS_AT_ONCE))
+        for first in range(0, len(curves), rows):
+            block = self._scaled(curves[first : first + rows])
+            features = {name: features_of(self._source(name), block) for name in sources}
+            for part in self.views_:
+                scores[first : first + rows] += part.scores(features[part.view.source])
+        return scores
+
+    def _contrast(self, first: Any, second: Any) -> Floats:
+        """+1 at class `second`, −1 at `first`."""
+        check_is_fitted(self)
+        classes = self.classes_.tolist()
+        check_option("first", first, classes)
+        check_option("second", second, [name for name in classes if name != first])
+        unit = np.eye(len(classes))
+        return unit[classes.index(second)] - unit[classes.index(first)]

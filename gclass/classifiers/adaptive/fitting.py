@@ -1,0 +1,107 @@
+"""Fitting the views of one source, and what is kept of each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gclass.classifiers.adaptive.ridge import fit_ridge
+from gclass.classifiers.adaptive.screening import strongest
+from gclass.classifiers.adaptive.sources import Coefficients, Source, features_of
+from gclass.classifiers.adaptive.task import Task
+from gclass.classifiers.adaptive.views import View
+from gclass.types import Floats, Ints
+
+# With more rows and more features than this, a view keeps only so many features. The others'
+# features overlap much, so they get fewer: an eighth of the rows, within these limits.
+_WIDEST_LINEAR = 2048
+_WIDEST_NONLINEAR = (640, 1536)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedView:
+    """One view's part of the rule.
+
+    Attributes
+    ----------
+    columns, centre, factor : (c,) the source's features in use, and how they are scaled.
+    weights, means : (d, K) weights and class means of the responses; d is a multiple of c.
+    """
+
+    view: View
+    columns: Ints
+    centre: Floats
+    factor: Floats
+    weights: Floats
+    means: Floats
+
+    def responses(self, features: Floats) -> Floats:
+        """What the weights apply to (n, d), from all of the source's features."""
+        return self.view.response((features[:, self.columns] - self.centre) * self.factor)
+
+    def scores(self, features: Floats) -> Floats:
+        """Class scores (n, K), which are zero at the mean of the classes."""
+        offset = self.means.mean(axis=1, dtype=float) @ self.weights
+        return self.responses(features) @ self.weights - offset
+
+    def on_axis(self, source: Source, amounts: Floats, curve: Floats | None) -> Floats:
+        """An amount per response (d,), shared among the points."""
+        by_column = amounts.reshape(-1, len(self.columns)).sum(axis=0)
+        return source.spread(np.bincount(self.columns, by_column, source.size), curve)
+
+    def as_curves(self, source: Source) -> Floats:
+        """A linear view's weights (K, points) on the points themselves."""
+        assert isinstance(source, Coefficients)
+        weights = np.zeros((self.weights.shape[1], source.size))
+        weights[:, self.columns] = self.weights.T * self.factor
+        return source.basis.to_curve(weights)
+
+
+def fit_views(
+    views: Sequence[View], source: Source, curves: Floats, task: Task
+) -> Iterator[tuple[FittedView, Floats]]:
+    """Views of one source with their held-out scores; none when no feature varies."""
+    columns = np.arange(source.size)
+    if len(views) == 1:
+        # Its features are all standardised, so those that it cannot afford need not be stored.
+        columns = columns[_affordable(views[0], np.ones(source.size), len(curves))]
+    features = features_of(source, curves, columns)
+    centre, deviation = _centre_in_place(features, task.weights.astype(features.dtype))
+    varies = deviation > 0
+    for view in views if varies.any() else ():
+        factor = varies * np.where(varies, deviation, 1) ** -view.power
+        if isinstance(source, Coefficients):
+            factor *= source.basis.scale**view.smoothing
+        kept = _affordable(view, factor * deviation, len(curves))
+        chosen = features if len(kept) == len(columns) else features[:, kept]
+        precision = float if view.is_linear else np.float32
+        responses = view.response(np.multiply(chosen, factor[kept]).astype(precision, copy=False))
+        found = fit_ridge(responses, task, strongest(responses, task) if view.screened else None)
+        used = np.flatnonzero(found.weights.any(axis=1)) if view.screened else slice(None)
+        means = (task.averaging.astype(precision) @ responses[:, used]).T
+        del chosen, responses
+        if found.weights.any():
+            scaling = columns[kept[used]], centre[kept[used]], factor[kept[used]]
+            yield FittedView(view, *scaling, found.weights[used], means), found.held_out
+
+
+def _centre_in_place(features: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The columns' means and deviations. What rounding leaves of a constant counts as none."""
+    first = features[0].copy()
+    features -= first
+    shift = weights @ features
+    features -= shift
+    deviation = np.sqrt(weights @ np.square(features))
+    limits = np.finfo(features.dtype)
+    deviation[deviation <= 16 * limits.eps * np.abs(first) + np.cbrt(limits.tiny)] = 0
+    return first + shift, deviation
+
+
+def _affordable(view: View, deviation: Floats, rows: int) -> Ints:
+    """All columns, or where that would take too long the most variable, ties in mixed order."""
+    widest = _WIDEST_LINEAR if view.is_linear else int(np.clip(rows // 8, *_WIDEST_NONLINEAR))
+    if rows <= widest or view.screened:
+        return np.arange(len(deviation))
+    widest //= view.response(np.zeros((1, 1))).size
+    mixed = np.arange(len(deviation)) * (5**0.5 - 1) / 2 % 1
+    return np.sort(np.lexsort((mixed, -(deviation / deviation.max()).round(4)))[:widest])

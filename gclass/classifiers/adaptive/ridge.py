@@ -1,0 +1,135 @@
+"""Ridge discriminants at every penalty from one eigendecomposition, with held-out scores.
+
+Ridge regression on class indicators spans the same directions as penalised discriminant analysis
+(Hastie, Buja and Tibshirani, "Penalized discriminant analysis", 1995).
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import eigh
+
+from gclass.classifiers.adaptive.task import Task
+from gclass.types import Bools, Floats, Ints
+
+# Penalties as shares of the features' total variance, down to what each precision resolves.
+_PENALTIES = {"float64": 10 ** np.arange(1, -8.1, -0.5), "float32": 10 ** np.arange(1, -5.6, -0.5)}
+# Leaving out a unit solves a system of its size; for larger ones, refitting by folds is cheaper.
+_LARGEST_BLOCK = 64
+
+Reweighting = Callable[[Bools], tuple[Ints, Floats]]
+"""From the rows that train: the columns to use, and a factor for each."""
+
+
+class Discriminant(NamedTuple):
+    """Weights (features, K) of centred features, and the judged rows' held-out scores (m, K)."""
+
+    weights: Floats
+    held_out: Floats
+
+
+class RidgePath:
+    """Weighted ridge regression of targets (n, K) on features (n, d), with a free intercept."""
+
+    def __init__(self, features: Floats, targets: Floats, weights: Floats) -> None:
+        kind = features.dtype
+        self._weights = weights / weights.sum()
+        self._root = np.sqrt(self._weights)[:, None]
+        self._centre = self._weights.astype(kind) @ features
+        self._design = features - self._centre
+        self._design *= self._root.astype(kind)
+        self._targets = (targets - self._weights @ targets) * self._root
+        self._is_wide = len(features) <= features.shape[1]
+        square = self._design @ self._design.T if self._is_wide else self._design.T @ self._design
+        variance = float(np.trace(square)) or 1.0
+        self.penalties = variance * _PENALTIES[kind.name][:, None]
+        if self._is_wide:
+            # Lifting the intercept's direction above all others lets it be dropped exactly.
+            square += 2 * variance * self._root * self._root.T
+        values, vectors = eigh(square.T, overwrite_a=True, check_finite=False, driver="evd")
+        kept = slice(-1 if self._is_wide else None)
+        self._vectors = vectors[:, kept]
+        self._inverse = 1 / (np.maximum(values[kept], 0) + self.penalties)
+        wanted = self._targets.astype(kind)
+        self._along = self._vectors.T @ (wanted if self._is_wide else self._design.T @ wanted)
+
+    def weights(self, penalty: int) -> Floats:
+        """The weights (d, K) at the penalty of this number."""
+        solution = self._vectors @ (self._inverse[penalty, :, None] * self._along)
+        solution = solution.astype(self._design.dtype)
+        return self._design.T @ solution if self._is_wide else solution
+
+    def scores(self, features: Floats) -> Floats:
+        """Scores (penalties, m, K) of other rows, without the intercept."""
+        centred = features - self._centre
+        rotated = (centred @ self._design.T if self._is_wide else centred) @ self._vectors
+        return self._filtered(rotated, self._inverse)
+
+    def held_out(self, rows: Ints, blocks: list[Ints]) -> Floats:
+        """What `scores` would give for training rows had each block been left out in turn.
+
+        A block's held-out residuals are (I − H)⁻¹ times its residuals, with H its square of the
+        hat matrix. The intercept is left out: it always points away from the missing class.
+        """
+        root, targets = self._root[rows], self._targets[rows]
+        if self._is_wide:
+            basis, gains = self._vectors[rows], self.penalties * self._inverse
+            residuals = self._filtered(basis, gains)
+        else:
+            basis, gains = self._design[rows] @ self._vectors, -self._inverse
+            residuals = targets + self._filtered(basis, gains)
+        gains = gains.astype(basis.dtype)
+        scores = np.empty(residuals.shape)
+        for block in blocks:
+            units, size = block.shape
+            part, roots = basis[block], root[block]
+            products = (part[:, :, None] * part[:, None]).reshape(units * size**2, -1)
+            remainder = (gains @ products.T).reshape(-1, units, size, size).astype(float)
+            if not self._is_wide:
+                remainder += np.eye(size) - roots * roots.mT
+            missed = residuals[:, block]
+            missed = missed / remainder if size == 1 else np.linalg.solve(remainder, missed)
+            intercept = -(roots.mT @ targets[block]) / (1 - roots.mT @ roots)
+            scores[:, block] = (targets[block] - missed) / roots - intercept
+        return scores
+
+    def _filtered(self, basis: Floats, gains: Floats) -> Floats:
+        scaled = (gains.T[:, :, None] * self._along[:, None]).astype(basis.dtype)
+        products = basis @ scaled.reshape(len(scaled), -1)
+        return products.reshape(len(basis), len(gains), -1).swapaxes(0, 1).astype(float)
+
+
+def fit_ridge(features: Floats, task: Task, reweight: Reweighting | None = None) -> Discriminant:
+    """The discriminant at the penalty whose held-out scores follow the classes most closely.
+
+    Whatever `reweight` learns from the labels is learned again without each fold.
+    """
+
+    def path_of(training: Bools) -> tuple[RidgePath, Ints | slice, Floats]:
+        columns, factors = reweight(training) if reweight else (slice(None), np.ones(1, "f4"))
+        chosen = features[:, columns] * factors if reweight else features
+        rows = slice(None) if training.all() else training
+        return RidgePath(chosen[rows], task.targets[rows], task.weights[rows]), columns, factors
+
+    whole, columns, factors = path_of(np.ones(len(features), bool))
+    judged, fold = task.judged, task.fold[task.judged]
+    if reweight is None and task.blocks[-1].shape[1] <= _LARGEST_BLOCK:
+        scores = whole.held_out(judged, task.blocks)
+    else:
+        scores = np.empty((len(whole.penalties), len(judged), task.classes))
+        for number in np.unique(fold[fold >= 0]):
+            path, its_columns, its_factors = path_of(task.fold != number)
+            left_out = features[judged[fold == number]][:, its_columns] * its_factors
+            scores[:, fold == number] = path.scores(left_out)
+    if task.lone.any():
+        scores[:, fold < 0] = whole.scores(features[judged[fold < 0]][:, columns] * factors)
+
+    # Unlike squared error, correlation does not punish a strong penalty for shrinking the scores.
+    jury = task.jury
+    size = np.sqrt(np.einsum("pik,pik->pi", scores, scores) @ jury.weights)
+    size[size == 0] = np.inf
+    best = int(np.argmax(np.einsum("pik,ik->pi", scores, jury.targets) @ jury.weights / size))
+    weights = np.zeros((features.shape[1], task.classes))
+    weights[columns] = whole.weights(best) * factors[:, None] / size[best]
+    return Discriminant(weights, scores[best] / size[best])

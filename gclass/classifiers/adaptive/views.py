@@ -1,0 +1,104 @@
+"""The ways of looking at the curves. Each gets its own ridge discriminant."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from gclass.types import Floats
+
+_MOST_INTERACTING = 32
+
+
+def _unchanged(features: Floats) -> Floats:
+    return features
+
+
+def _tamed(features: Floats) -> Floats:
+    """Bounded, so that one odd value cannot outvote the others."""
+    return np.tanh(features / 1.5)
+
+
+def _sizes(features: Floats) -> Floats:
+    """Squares near the mean, as in a quadratic rule, but growing slowly far from it."""
+    return np.log1p(np.square(features))
+
+
+def _ramps(features: Floats) -> Floats:
+    """Low, middle and high ranges apart, so that the weights draw a bent response per feature."""
+    parts = np.concatenate([features + 1, features, features - 1], axis=1)
+    return parts.clip(-0.5, 0.5, out=parts)
+
+
+def _products(features: Floats) -> Floats:
+    tamed = _tamed(features)
+    return (tamed[:, :, None] * tamed[:, None]).reshape(len(features), -1)
+
+
+class View(NamedTuple):
+    """Features of `source`, divided by their deviation to a `power`, then put through `response`.
+
+    A response gives one or more whole copies of the columns. `smoothing` is the power of its scale
+    that multiplies a wavelet coefficient. A `screened` view keeps its strongest responses only.
+    """
+
+    name: str
+    about: str
+    source: str
+    power: float
+    response: Callable[[Floats], Floats] = _unchanged
+    smoothing: float = 0
+    screened: bool = False
+
+    @property
+    def is_linear(self) -> bool:
+        return self.response is _unchanged
+
+
+_KEY_VALUES = View(
+    "Key values", "the few columns that differ most", "points", 1, _tamed, screened=True
+)
+_CURVE_VIEWS = (
+    View("Whole curve", "every point as measured", "points", 0),
+    _KEY_VALUES,
+    View("Broad bands", "wavelets, the wide ones favoured", "wavelets", 0, smoothing=0.5),
+    View("Fine detail", "wavelets, the quiet ones amplified", "wavelets", 0.5),
+    View("Key wavelets", "the few wavelets whose means differ most", "wavelets", 0, screened=True),
+    View(
+        "Spread",
+        "the few wavelets whose variances differ most",
+        "wavelets",
+        1,
+        _sizes,
+        screened=True,
+    ),
+    View("Contour", "height, slope and bend, low and high apart", "contour", 1, _ramps),
+    View(
+        "Key bands",
+        "the few heights, slopes and bends that differ most",
+        "contour",
+        1,
+        _tamed,
+        screened=True,
+    ),
+    View("Local shapes", "peaks and edges that may shift a little", "local shapes", 1, _tamed),
+    View("Texture", "peaks and edges wherever they lie", "texture", 1, _tamed),
+)
+_FEATURE_VIEWS = (
+    View("As measured", "every feature in its own unit", "points", 0),
+    View("Standardised", "every feature on one scale", "points", 1),
+    View("Without extremes", "every feature, outlying values pulled in", "points", 1, _tamed),
+    View("Ranges", "low, middle and high values weighed apart", "points", 1, _ramps),
+    _KEY_VALUES,
+    View(
+        "Spread", "the few features whose variances differ most", "points", 1, _sizes, screened=True
+    ),
+)
+_PAIRS = View("Pairs", "how two features go together", "points", 1, _products)
+
+
+def views_for(points: int, is_curve: bool) -> tuple[View, ...]:
+    """The views that suit curves, or unordered features, of this length."""
+    if is_curve:
+        return _CURVE_VIEWS
+    return (*_FEATURE_VIEWS, _PAIRS) if points <= _MOST_INTERACTING else _FEATURE_VIEWS
