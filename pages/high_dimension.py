@@ -67,41 +67,50 @@ with stage:
         "rules that are told the true covariance C and centre. The grey upright is your setting.",
         key="errors",
     )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.subheader("What does thresholding keep?", anchor=False)
-        chart(
-            figures.discoveries_figure(result, setup),
-            "Solid lines count informative features (true discoveries), dashed lines noise "
-            "features (false ones).",
-            key="discoveries",
-        )
-    with right:
-        st.subheader("Does the FDR level keep its promise?", anchor=False)
-        shares = cached(experiment.false_discovery_shares, setup.model, setup.seed)
-        chart(
-            figures.realised_fdr_figure(shares, setup.fdr),
-            "At your setting, with two standard errors. The published test treats estimated "
-            "variances as known, so with few curves it lets in too much noise.",
-            key="realised",
-        )
-    st.subheader("What does theory say?", anchor=False)
-    chart(
-        figures.limits_figure(result, setup),
-        "Without thresholding, the mean learning error (wrong where the best rule is right) cannot "
-        "fall below the dashed bounds. They apply only where features outnumber curves, and "
-        "Fisher's only without correlation. "
-        "Theorem 4.1 is an asymptotic rate, not a guarantee; above ½ it is vacuous.",
-        key="limits",
+    # Only the open tab is computed and drawn, which keeps the main chart quick.
+    discoveries, promise, limits, rules = st.tabs(
+        ["Discoveries", "Realised FDR", "Bounds and rate", "All rules"],
+        key=lesson.key("tab"),
+        on_change="rerun",
+        bind="query-params",
     )
-    st.subheader("Every rule at your setting", anchor=False)
-    shares_format = st.column_config.NumberColumn(format="percent", step=0.001)
-    table(
-        experiment.readable(means),
-        "rules",
-        placeholder="–",
-        column_config=dict.fromkeys(("Error", "Learning error", "Kept nothing"), shares_format),
-    )
+    if discoveries.open:
+        with discoveries:
+            chart(
+                figures.discoveries_figure(result, setup),
+                "What thresholding keeps: solid lines count informative features (true "
+                "discoveries), dashed lines noise features (false ones).",
+                key="discoveries",
+            )
+    if promise.open:
+        with promise:
+            shares = cached(experiment.false_discovery_shares, setup.model, setup.seed)
+            chart(
+                figures.realised_fdr_figure(shares, setup.fdr),
+                "Whether the FDR level keeps its promise at your setting, with two standard "
+                "errors. The published test treats estimated variances as known, so with few "
+                "curves it lets in too much noise.",
+                key="realised",
+            )
+    if limits.open:
+        with limits:
+            chart(
+                figures.limits_figure(result, setup),
+                "Without thresholding, the mean learning error (wrong where the best rule is "
+                "right) cannot fall below the dashed bounds. They apply only where features "
+                "outnumber curves, and Fisher's only without correlation. Theorem 4.1 is an "
+                "asymptotic rate, not a guarantee; it is dotted where vacuous.",
+                key="limits",
+            )
+    if rules.open:
+        with rules:
+            share = st.column_config.NumberColumn(format="percent", step=0.001)
+            table(
+                experiment.readable(means),
+                "rules",
+                placeholder="–",
+                column_config=dict.fromkeys(("Error", "Learning error", "Kept nothing"), share),
+            )
     with st.expander("Formulas"):
         st.markdown(
             r"""

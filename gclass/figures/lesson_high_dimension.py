@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from gclass import theory
@@ -141,15 +140,19 @@ def realised_fdr_figure(shares: dict[str, Floats], fdr: float) -> go.Figure:
 def _banded(result: Sweep, column: str, **options: Any) -> list[dict[str, Any]]:
     """Each rule's mean over the repeats, in a band from their 10th to their 90th percentile."""
     bands, means = [], []
+    groups = result.outcomes.groupby(["rule", "position"])[column]
+    table = np.column_stack([groups.mean(), groups.quantile(0.1), groups.quantile(0.9)])
+    positions = result.limits.index.to_numpy()
+    by_rule = dict(zip(sorted(_COLOURS), np.split(table, len(_COLOURS)), strict=True))
     for rule, colour in _COLOURS.items():
-        repeats = pd.DataFrame(result.repeats(rule, column), result.limits.index).dropna(how="all")
-        x, is_practical = repeats.index.to_numpy(), rule in lesson.PRACTICAL
-        low, high = np.nanquantile(repeats, [0.1, 0.9], axis=1) if len(x) else (x, x)
+        defined = ~np.isnan(by_rule[rule][:, 0])
+        x, (mean, low, high) = positions[defined], by_rule[rule][defined].T
+        is_practical = rule in lesson.PRACTICAL
         shared = {"legendgroup": rule} | options
         fill = translucent(colour, 0.16 if is_practical else 0.08)
         bands.append(shaded(x, low, high, colour, fillcolor=fill, **shared))
         width = 3 if is_practical else 1.3
-        means.append(line(x, repeats.mean(axis=1).to_numpy(), colour, rule, width=width, **shared))
+        means.append(line(x, mean, colour, rule, width=width, **shared))
     return bands + means
 
 

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from gclass.figures.lesson_parts import axis, bound_lines, cursor, log_axis
 from gclass.figures.style import ACCENT, CONTRAST, NEUTRAL, PALETTE, line, new_figure, translucent
+from gclass.lessons.conic import regions
 from gclass.lessons.quadratic import (
     HIGHEST_THRESHOLD,
     REPEATS,
@@ -14,13 +15,12 @@ from gclass.lessons.quadratic import (
     QuadraticFit,
     SmallBalls,
 )
-from gclass.theory import Gaussian, QuadraticRule
+from gclass.theory import Gaussian
 from gclass.types import Floats
 
 _MOST_DOTS = 150
 _ASPECT = 1.6
 _LOGARITHMIC = {"type": "log", "dtick": 1, "tickformat": "~g"}
-_ZERO = {"start": 0, "end": 0, "size": 1}
 
 
 def boundaries_figure(fit: QuadraticFit) -> go.Figure:
@@ -30,24 +30,18 @@ def boundaries_figure(fit: QuadraticFit) -> go.Figure:
         [np.abs(each.mean) + 2.4 * np.diag(each.covariance) ** 0.5 for each in classes], 0
     )
     height = max(extent[1], extent[0] / _ASPECT)
-    x, y = np.linspace(-height, height, 121) * _ASPECT, np.linspace(-height, height, 81)
-    plane = np.stack(np.meshgrid(x, y), axis=-1)
-    sides = {
-        "contours": _ZERO | {"coloring": "fill"},
-        # Plotly paints the second colour over the first, so it has to be the stronger.
-        "colorscale": [translucent(PALETTE[0], 0.06), translucent(PALETTE[1], 0.18)],
-        "showscale": False,
-        "showlegend": False,
-    }
-    traces = [
-        _boundary(fit.rule, plane, "Fitted rule", color=ACCENT, width=3) | sides,
-        _boundary(fit.optimal, plane, "Best rule", color=NEUTRAL, width=2, dash="dash"),
-        # A filled contour's own legend entry would be a swatch.
-        line(x[:1], np.full(1, np.nan), ACCENT, "Fitted rule", width=3),
+    x, y = np.outer([_ASPECT, 1], [-height, height])
+    reach = np.hypot(x[1], y[1])
+    sides, best = regions(fit.rule, reach), regions(fit.optimal, reach)[1]
+    quiet = {"hoverinfo": "skip"}
+    traces = [_tinted(side, colour, width=0) for side, colour in zip(sides, PALETTE, strict=False)]
+    traces += [
+        line(sides[1][:, 0], sides[1][:, 1], ACCENT, "Fitted rule", width=3, **quiet),
+        line(best[:, 0], best[:, 1], NEUTRAL, "Best rule", dash="dash", **quiet),
     ]
     for label, (gaussian, points) in enumerate(zip(classes, fit.training.points, strict=True)):
         colour, name = PALETTE[label], f"Class {label}"
-        traces += [_ellipse(gaussian, radius, colour, name) for radius in (1, 2)]
+        traces += [_tinted(_rings(gaussian), colour, width=1, legendgroup=name)]
         dots = {"mode": "markers", "marker": {"color": colour, "size": 5}, "legendgroup": name}
         shown = points[:_MOST_DOTS]
         traces.append(line(shown[:, 0], shown[:, 1], colour, name, **dots))
@@ -55,29 +49,20 @@ def boundaries_figure(fit: QuadraticFit) -> go.Figure:
     return new_figure(
         traces,
         height=400,
-        xaxis=axis("Feature x", range=x[[0, -1]], **bare),
-        yaxis=axis("Feature y", range=y[[0, -1]], scaleanchor="x", **bare),
+        xaxis=axis("Feature x", range=x, **bare),
+        yaxis=axis("Feature y", range=y, scaleanchor="x", **bare),
     )
 
 
-def _ellipse(gaussian: Gaussian, radius: float, colour: str, group: str) -> dict[str, Any]:
-    turn = np.linspace(0, 2 * np.pi, 80)
-    x, y = gaussian.mean[:, None] + radius * gaussian.root @ [np.cos(turn), np.sin(turn)]
-    filled = {"fill": "toself", "fillcolor": translucent(colour, 0.08), "hoverinfo": "skip"}
-    return line(x, y, colour, group, width=1, showlegend=False, legendgroup=group, **filled)
+def _rings(gaussian: Gaussian) -> Floats:
+    turn = np.append(np.linspace(0, 2 * np.pi, 80), np.nan)
+    circle = np.column_stack([np.cos(turn), np.sin(turn)])
+    return gaussian.mean + np.vstack([circle, 2 * circle]) @ gaussian.root.T
 
 
-def _boundary(rule: QuadraticRule, plane: Floats, name: str, **style: Any) -> dict[str, Any]:
-    return {
-        "type": "contour",
-        "x": plane[0, :, 0],
-        "y": plane[:, 0, 1],
-        "z": rule.score(plane).astype(np.float32),
-        "name": name,
-        "line": style,
-        "contours": _ZERO | {"coloring": "none"},
-        "hoverinfo": "skip",
-    }
+def _tinted(outline: Floats, colour: str, **options: Any) -> dict[str, Any]:
+    filled = {"fill": "toself", "fillcolor": translucent(colour, 0.1), "hoverinfo": "skip"}
+    return line(outline[:, 0], outline[:, 1], colour, "", showlegend=False, **filled, **options)
 
 
 def threshold_figure(fit: QuadraticFit, thresholds: Floats, mean_excess: Floats) -> go.Figure:
