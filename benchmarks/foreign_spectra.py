@@ -99,7 +99,7 @@ def foreign_case(label, scanner, echo_time, shape, rng) -> Case:
     fid = np.fft.ifft(np.fft.fft(shifted) * np.exp(1j * np.radians(phase)))
     fid[0] *= rng.choice([1, 2])  # Scanners differ on whether the first sample comes halved.
     stated = echo_time if rng.random() < 0.7 else None
-    truth = Scan(signal + noise, 1 / bandwidth, mhz)
+    truth = Scan(signal + noise, 1 / bandwidth, mhz, echo_time)
     return Case(Scan(fid, 1 / bandwidth, mhz, stated), truth, label, shape, (phase0, phase1, shift))
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from gclass.dataset import Acquisition, Dataset, counted
 from gclass.mrs.grid import PPM, WATER_PPM
+from gclass.types import Bools
 
 LOWEST_SNR = 10.0
 WIDEST_LINE_PPM = 0.1
@@ -14,6 +15,7 @@ MOST_WATER = 200.0
 ECHO_TIME_TOLERANCE_MS = 10.0
 _PROTON_MHZ_PER_TESLA = 42.577
 _MOST_NAMED = 5
+_COINCIDENCE = 0.7
 
 _CHECKS: dict[str, Callable[[Acquisition], bool]] = {
     "mirrored axis": lambda scan: scan.mirrored,
@@ -103,14 +105,14 @@ def _confounded(data: Dataset) -> list[str]:
     if data.labels is None or len(data.classes) < 2:
         return []
     labels = data.labels[data.has_label]
-    described = [_settings(scan) for scan in data.take(data.has_label).acquisitions or ()]
+    described = np.array([_settings(scan) for scan in data.acquisitions or ()])[data.has_label]
     found = []
     for name in data.classes:
         marks = [
             value
-            for setting in np.array(described).T
-            for value in np.unique(setting[labels == name]).tolist()
-            if value and _coincide(labels == name, setting == value, labels, setting != "")
+            for setting in described.T
+            for value in np.unique(setting[(labels == name) & (setting != "")]).tolist()
+            if _coincide((labels == name)[setting != ""], setting[setting != ""] == value)
         ]
         if marks:
             found.append(
@@ -129,11 +131,6 @@ def _settings(scan: Acquisition) -> tuple[str, str, str]:
     )
 
 
-def _coincide(
-    member: np.ndarray, marked: np.ndarray, labels: np.ndarray, known: np.ndarray
-) -> bool:
-    """Whether nearly all of a class has a setting that nearly all of some other class lacks."""
-    if marked[member].mean() < 0.9:
-        return False
-    others = np.unique(labels[~member & known])
-    return any(marked[known & (labels == other)].mean() <= 0.1 for other in others)
+def _coincide(member: Bools, marked: Bools) -> bool:
+    """Whether a setting is far more common inside a class than outside it."""
+    return not member.all() and marked[member].mean() - marked[~member].mean() >= _COINCIDENCE

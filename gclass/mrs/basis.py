@@ -115,7 +115,6 @@ def _templates(doublet: Floats, doublet_sign: int) -> Complexes:
     naa, choline = _peak(NAA), _peak(CHOLINE)
     creatine = _peak(CREATINE) + 0.5 * _peak(CREATINE_CH2)
     lipid = _peak(METHYLENE, gaussian=0.1) + 0.35 * _peak(METHYL, gaussian=0.12)
-    lactate = _peak(LACTATE) * doublet
     templates = [
         naa + 0.6 * creatine + 0.5 * choline,
         0.4 * naa + 0.5 * creatine + choline,
@@ -123,5 +122,6 @@ def _templates(doublet: Floats, doublet_sign: int) -> Complexes:
         lipid + 0.2 * choline,
     ]
     for sign in (doublet_sign,) if doublet_sign else (1, -1):
-        templates += [sign * 1.5 * lactate + 0.7 * choline + 0.2 * creatine]
+        lactate, alanine = sign * doublet * _peak(LACTATE), sign * doublet * _peak(ALANINE)
+        templates += [3 * lactate + 0.5 * choline, alanine + 0.6 * lactate + choline]
     return band_limited(np.array(templates) * _TYPICAL_SHAPE)

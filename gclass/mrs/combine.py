@@ -3,12 +3,12 @@
 import numpy as np
 
 from gclass.mrs.scan import Scan, line
-from gclass.mrs.survey import peak_window
+from gclass.mrs.survey import noise_deviation, peak_window
 from gclass.types import Bools, Complexes, Floats
 
 _DRIFTS = np.linspace(-0.15, 0.15, 301)
 # A transient is moved only if it matches the others by this many noise deviations.
-_CLEAR_MATCH = 5.0
+_CLEAR_MATCH = 7.0
 _PASSES = 3
 
 
@@ -43,21 +43,22 @@ def align_dynamics(fids: Complexes, like: Scan) -> Complexes:
         return fids
     peaks, times = _metabolite_signals(fids, like)
     undrift = line(times[:, None], -_DRIFTS)
+    noise = noise_deviation(like.with_fid(fids[0])) * peak_window(times) / np.sqrt(len(times))
     templates = np.linalg.svd(peaks, full_matrices=False)[2][:1]
     for _ in range(_PASSES):
         matches = (peaks * templates.conj()) @ undrift
         best = np.argmax(np.abs(matches), axis=1)
         match = matches[np.arange(len(fids)), best]
-        chance = np.linalg.norm(peaks * templates, axis=1)
-        clear = np.abs(match) > _CLEAR_MATCH / np.sqrt(2) * chance
-        drifts = np.where(clear, _DRIFTS[best], 0)[:, None]
-        turns = np.exp(-1j * np.where(clear, np.angle(match), 0))[:, None]
+        clear = np.abs(match) > _CLEAR_MATCH * np.linalg.norm(noise * templates, axis=1)
         if clear.mean() < 0.5:
             return fids
-        aligned = peaks * turns * line(times, -drifts)
+        # Measured from the typical transient, which is where an unclear one is taken to be.
+        drifts = np.where(clear, _DRIFTS[best] - np.median(_DRIFTS[best[clear]]), 0)[:, None]
+        phases = np.where(clear, np.angle(match * match[clear].sum().conj()), 0)[:, None]
+        aligned = peaks * np.exp(-1j * phases) * line(times, -drifts)
         # Without the transient itself, whose noise would otherwise match its own.
         templates = aligned.sum(axis=0) - aligned
-    return (fids * turns * line(like.times, np.median(drifts[clear]) - drifts))[clear]
+    return fids * np.exp(-1j * phases) * line(like.times, -drifts)
 
 
 def alternates(fids: Complexes, like: Scan) -> bool:

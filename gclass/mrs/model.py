@@ -1,6 +1,6 @@
 """How well one shift, phase and line shape let the basis explain a spectrum, and how to improve."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,16 +18,18 @@ _UNKNOWNS = np.array(
         (0, 0.07, -np.inf),  # Shift (ppm).
         (0.025, 0.04, 0),  # Lorentzian width (ppm).
         (0.035**2, 0.07**2, 0),  # Gaussian width, squared.
-        (0, 6e-5, -np.inf),  # Skew of the field's distribution.
+        (0, 2.5e-4, -np.inf),  # Skew of the field's distribution.
         *[(0, deviation, -np.inf) for deviation in WANDER_PPM.values()],
     ]
 )
 PRIOR_MEAN, _PRIOR_DEVIATION, _LOWEST = _UNKNOWNS.T
 _SHAPE, _WANDER = slice(3, 6), slice(6, None)
+# A lopsided line's phase grows with the cube of time at first, and then evenly.
+_SKEW = TIMES**3 / (1 + (TIMES / 12) ** 2)
 # The line shape is the exponential of these terms, each times its unknown.
-_SHAPE_TERMS = np.array([-np.pi * TIMES, -((np.pi * TIMES) ** 2) / np.log(16), 1j * TIMES**3])
+_SHAPE_TERMS = np.array([-np.pi * TIMES, -((np.pi * TIMES) ** 2) / np.log(16), 1j * _SKEW])
 FROM_PIVOT = POSITIONS - PIVOT_PPM
-_SETTLED = 0.05
+_SETTLED = 0.1
 """A change of cost too small to matter; a cost of 1 is one standard error."""
 
 
@@ -53,20 +55,25 @@ class Model:
     time_weights: Floats
     ppm_weights: Floats | None = None
 
+    @property
+    def cost_of_weights(self) -> float:
+        """What to add to a fit's cost before comparing it with one made under other weights."""
+        weights = np.append(self.time_weights, 1 if self.ppm_weights is None else self.ppm_weights)
+        return float(-4 * np.log(weights[weights > 0]).sum())
+
     def signals(self, unknowns: Floats) -> Complexes:
         """The basis with this line shape, and with each peak where it has strayed to."""
         strays = line(TIMES, np.append(unknowns[_WANDER], 0)[:, None])
         shapes = strays * np.exp(unknowns[_SHAPE] @ _SHAPE_TERMS)
         return self.basis.signals * shapes[self.basis.peaks]
 
-    def refine(self, start: Floats, steps: int) -> Fit:
+    def refine(self, fit: Fit, steps: int) -> Fit:
         """Gauss-Newton steps, shortened whenever one fails."""
-        fit, length = self.fit(start), 1.0
         for _ in range(steps):
-            trial = self.fit(np.maximum(fit.unknowns + length * fit.step, _LOWEST))
+            trial = self.fit(np.maximum(fit.unknowns + fit.step, _LOWEST))
             if abs(fit.cost - trial.cost) < _SETTLED:
                 return trial
-            fit, length = (trial, 1.0) if trial.cost < fit.cost else (fit, length / 3)
+            fit = trial if trial.cost < fit.cost else replace(fit, step=fit.step / 3)
         return fit
 
     def fit(self, unknowns: Floats) -> Fit:
@@ -100,9 +107,7 @@ class Model:
         curvature = jacobian @ jacobian.T + np.diag(_PRIOR_DEVIATION**-2)
         curvature -= cross.T @ np.linalg.solve(gram[np.ix_(active, active)], cross)
         gradient = jacobian @ misfit - surprise / _PRIOR_DEVIATION
-        free = (unknowns > _LOWEST) | (gradient > 0)
-        step = np.zeros(len(unknowns))
-        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
+        step = _bounded_step(curvature, gradient, _LOWEST - unknowns)
         return Fit(unknowns, amplitudes, data - model, float(cost), step)
 
     def _weighted(self, signals: Complexes) -> Floats:
@@ -111,3 +116,15 @@ class Model:
         if self.ppm_weights is not None:
             weighted = np.fft.fft(weighted, norm="ortho") * self.ppm_weights
         return weighted.view(float)
+
+
+def _bounded_step(curvature: Floats, gradient: Floats, least: Floats) -> Floats:
+    """Newton's step. A width that it would make negative stops at zero, and the rest adapt."""
+    step = np.linalg.solve(curvature, gradient)
+    if (stopped := step < least).any():
+        free = ~stopped
+        step = np.where(stopped, least, 0)
+        step[free] = np.linalg.solve(
+            curvature[np.ix_(free, free)], (gradient - curvature @ step)[free]
+        )
+    return step

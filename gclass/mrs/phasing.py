@@ -7,6 +7,7 @@ Every step commutes with a change of zero-order phase.
 """
 
 from dataclasses import dataclass, replace
+from math import degrees
 
 import numpy as np
 
@@ -20,10 +21,13 @@ from gclass.types import Floats
 _SHIFTS = np.linspace(-0.3, 0.3, 121)
 _SLOPES = np.radians(np.arange(-40, 41, 10))
 _UNSHIFT = line(TIMES[:, None], -_SHIFTS)
-_STARTS = 3
+_WEAKEST_MATCH = 0.6
+_HOPELESS = 2.5
+"""A start that costs this many times the best is not followed."""
 # The variances of what no basis explains, for a spectrum one unit high. A baseline is over
 # within a few samples. Errors of line shape, a share of the signal's power, grow with time.
 _BASELINE_VARIANCE = (0.02 * decay(TIMES, gaussian=1.7)) ** 2
+_FIRST_BASELINE_VARIANCE = (0.03 * decay(TIMES, gaussian=0.8)) ** 2
 _MISFIT_SHARE = 0.05**2 + (0.035 * TIMES) ** 2
 
 
@@ -49,51 +53,75 @@ def find_correction(cleaned: Cleaned, noise: float) -> Correction:
     # No scan is trusted beyond a signal-to-noise ratio of 1000.
     noise = max(noise / height, 1e-3)
     noise_variance = noise**2 / (scan.duration * SPAN_PPM)
-
-    def weights(unexplained: Floats) -> Floats:
-        sampled = np.less(TIMES, 0.97 * scan.duration)
-        return sampled / np.sqrt(noise_variance + _BASELINE_VARIANCE + unexplained)
-
-    model = Model(
-        spectrum / height,
-        basis(scan.frequency_mhz, scan.echo_time_ms),
-        weights(_MISFIT_SHARE * _smooth(np.abs(signal / height) ** 2)),
+    misfit = _MISFIT_SHARE * _smooth(np.abs(signal / height) ** 2)
+    variance = noise_variance + _BASELINE_VARIANCE + _FIRST_BASELINE_VARIANCE + misfit
+    sampled = np.less(TIMES, 0.97 * scan.duration)
+    first = Model(
+        spectrum / height, basis(scan.frequency_mhz, scan.echo_time_ms), sampled / np.sqrt(variance)
     )
-    rough = min((model.refine(start, 2) for start in _starts(model)), key=lambda fit: fit.cost)
+    finals = []
+    for rough in _finalists(first):
+        second = _informed(first, rough, noise_variance)
+        finals.append((second, second.refine(second.fit(rough.unknowns), 6)))
+    model, fit = min(finals, key=lambda final: final[1].cost + final[0].cost_of_weights)
+    phase, slope, shift = fit.unknowns[:3].tolist()
+    return Correction(
+        degrees(phase + slope * shift), degrees(slope), shift, _linewidth(model, fit, noise)
+    )
 
-    # The second fit trusts each time and position as far as the first explained it, and expects
-    # the compounds that the first found.
-    left = _smooth(np.abs(rough.residual) ** 2 / 2)
-    time_weights = weights(np.maximum(left - noise_variance, 0))
+
+def _finalists(model: Model) -> list[Fit]:
+    """The one or two fits left after a race between the starts."""
+    fits = [model.fit(start) for start in _starts(model)]
+    for kept in (4, 3, 2):
+        fits = [model.refine(fit, 1) for fit in _leaders(fits)[:kept]]
+    return _leaders(fits)
+
+
+def _leaders(fits: list[Fit]) -> list[Fit]:
+    """The fits that differ from every better one and are not hopeless, best first."""
+    best, *others = sorted(fits, key=lambda fit: fit.cost)
+    leaders = [best]
+    for fit in others:
+        repeated = any(_alike(fit.unknowns, leader.unknowns) for leader in leaders)
+        if fit.cost <= _HOPELESS * best.cost and not repeated:
+            leaders.append(fit)
+    return leaders
+
+
+def _informed(model: Model, rough: Fit, noise_variance: float) -> Model:
+    """A model that expects the compounds found, and trusts each part as far as it was explained."""
+    left = np.maximum(_smooth(np.abs(rough.residual) ** 2 / 2), noise_variance)
+    time_weights = (model.time_weights > 0) / np.sqrt(left + _BASELINE_VARIANCE)
     left = np.abs(np.fft.fft(rough.residual * time_weights, norm="ortho")) ** 2 / 2
     excess = np.maximum(np.fft.ifftshift(_smooth(np.fft.fftshift(left))) - 1, 0)
     sizes = np.hypot(0.3, 1.5 * rough.amplitudes)[:, None]
     expected = replace(model.basis, signals=model.basis.signals * sizes)
-    model = Model(model.spectrum, expected, time_weights, 1 / np.sqrt(1 + 1.5 * excess))
-    fit = model.refine(rough.unknowns, 6)
-
-    phase, slope, shift = fit.unknowns[:3].tolist()
-    return Correction(
-        np.degrees(phase + slope * shift), np.degrees(slope), shift, _linewidth(model, fit, noise)
-    )
+    return Model(model.spectrum, expected, time_weights, 1 / np.sqrt(1 + 1.5 * excess))
 
 
 def _starts(model: Model) -> list[Floats]:
-    """The best matches of the templates, each at another shift or at the opposite phase."""
+    """Where each template matches best, leaving out poor matches and repeats."""
     turned = model.spectrum * np.exp(-1j * _SLOPES[:, None] * FROM_PIVOT)
     templates = model.basis.templates * model.time_weights
     templates /= np.linalg.norm(templates, axis=1, keepdims=True)
     matches = (templates.conj()[:, None] * to_time(turned) * model.time_weights) @ _UNSHIFT
-    scores = np.abs(matches) * np.exp(-0.1 * _SLOPES[:, None] ** 2 - 2 * _SHIFTS**2)
-    weakest = 0.6 * scores.max()
+    scores = np.abs(matches) * np.exp(-0.2 * _SLOPES[:, None] ** 2 - 2 * _SHIFTS**2)
+    best = scores.reshape(len(templates), -1).max(axis=1)
     starts: list[Floats] = []
-    while len(starts) < _STARTS and scores.max() >= weakest:
-        template, slope, shift = np.unravel_index(np.argmax(scores), scores.shape)
-        match = matches[template, slope, shift]
-        starts.append(np.array([np.angle(match), _SLOPES[slope], _SHIFTS[shift], *PRIOR_MEAN[3:]]))
-        near = np.abs(_SHIFTS - _SHIFTS[shift]) < 0.0525
-        scores[near & ((matches * match.conj()).real > 0)] = 0
+    for template in np.argsort(-best)[: np.sum(best >= _WEAKEST_MATCH * best.max())]:
+        slope, shift = np.unravel_index(np.argmax(scores[template]), scores[template].shape)
+        phase = np.angle(matches[template, slope, shift])
+        start = np.array([phase, _SLOPES[slope], _SHIFTS[shift], *PRIOR_MEAN[3:]])
+        if not any(_alike(start, other) for other in starts):
+            starts.append(start)
     return starts
+
+
+def _alike(start: Floats, other: Floats) -> bool:
+    """Whether two starts differ too little, at both lipid and choline, to end apart."""
+    phase, slope, shift = start[:3] - other[:3]
+    return abs(shift) < 0.0225 and min(np.cos(phase), np.cos(phase - 1.7 * slope)) > 0.75
 
 
 def _linewidth(model: Model, fit: Fit, noise: float) -> float | None:

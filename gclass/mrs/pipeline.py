@@ -10,15 +10,19 @@ from gclass.mrs.phasing import Correction, find_correction
 from gclass.mrs.scan import Scan, grid_window
 from gclass.mrs.survey import survey
 from gclass.mrs.water import Cleaned, remove_water
-from gclass.types import Complexes, Floats
+from gclass.types import Complexes, Floats, Progress, no_progress
 
 _SIGNAL_BAND = (PPM >= 0.5) & (PPM <= 4.0)
 _EMPTY_PPM = np.linspace(-0.5, 0.45, 256)
 
 
-def process(scans: Sequence[Scan]) -> Dataset:
+def process(scans: Sequence[Scan], progress: Progress = no_progress) -> Dataset:
     """Prepare each scan on its own, so that none learns from another or from a label."""
-    spectra, acquisitions = zip(*map(prepare_scan, scans), strict=True)
+    prepared = []
+    for done, scan in enumerate(scans):
+        progress(done / len(scans))
+        prepared.append(prepare_scan(scan))
+    spectra, acquisitions = zip(*prepared, strict=True)
     scaled = unit_norm(np.array(spectra))
     return Dataset(scaled.real, PPM, "ppm", imaginary=scaled.imag, acquisitions=acquisitions)
 

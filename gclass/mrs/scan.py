@@ -41,10 +41,10 @@ class Scan:
         # The numbers are left out: in a damaged header they could be any field's.
         if not 10 <= self.frequency_mhz <= 1300:
             raise InputError("Its frequency is not 10 to 1,300 MHz. Check the value and its unit.")
-        if not (self.dwell_s > 0 and 6 <= self.bandwidth_ppm <= 500 and self.duration >= 4):
+        if not (self.dwell_s > 0 and 6 <= self.bandwidth_ppm <= 500 and self.duration >= 5):
             raise InputError(
                 "Its dwell time and frequency do not give a ¹H spectrum, which spans 6 to 500 ppm "
-                "in steps under 0.25 ppm. Check both values and their units (ms and MHz)."
+                "in steps under 0.2 ppm. Check both values and their units (ms and MHz)."
             )
         if not abs(self.centre_ppm - 3) < self.bandwidth_ppm / 2 - 1.2:
             raise InputError("Its band misses the brain's signals. Check its centre frequency.")

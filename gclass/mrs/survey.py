@@ -6,11 +6,10 @@ import numpy as np
 
 from gclass.mrs.grid import WATER_PPM
 from gclass.mrs.scan import Scan, decay
-from gclass.types import Complexes, Floats
+from gclass.types import Floats
 
 # Distances from water in ppm. The brain's signals all lie upfield; downfield is nearly empty.
 _NEAREST, _FARTHEST = 0.7, 3.9
-_NOISE_BLOCK_PPM = 0.5
 _RISE = 4.0
 """Cycles per ppm over which `peak_window` opens."""
 
@@ -74,17 +73,17 @@ def noise_deviation(scan: Scan) -> float:
     """The deviation of the spectrum's real part where there is no signal, after detrending."""
     order = np.argsort(scan.bins)
     bins, spectrum = scan.bins[order], np.fft.fft(scan.fid)[order]
-    length = max(int(_NOISE_BLOCK_PPM * scan.duration), 8)
-    empty = [(bins > -2.5) & (bins < 0.3), (bins > 5.8) & (bins < 11.5)]
-    blocks = np.concatenate([_blocks(spectrum[stretch], length) for stretch in empty])
-    if not len(blocks):
-        blocks = _blocks(spectrum, 8)
-    trend, _ = np.linalg.qr(np.vander(np.linspace(-1, 1, blocks.shape[1]), 3))
-    squares = np.abs(blocks - blocks @ trend @ trend.T) ** 2
-    variance = np.median(squares.sum(axis=1)) / (2 * (blocks.shape[1] - 3))
-    # The floor lets a noise-free simulation be weighted like a very clean scan.
+
+    def variances(low: float, high: float, block_ppm: float) -> Floats:
+        length = max(int(block_ppm * scan.duration), 8)
+        stretch = spectrum[(bins > low) & (bins < high)]
+        blocks = stretch[: len(stretch) // length * length].reshape(-1, length)
+        trend, _ = np.linalg.qr(np.vander(np.linspace(-1, 1, length), 3))
+        return np.sum(np.abs(blocks - blocks @ trend @ trend.T) ** 2, axis=1) / (2 * (length - 3))
+
+    between_peaks = np.quantile(variances(0.3, 4.2, 0.15), 0.35)
+    empty = np.append(variances(-2.5, 0.3, 0.5), variances(5.8, 11.5, 0.5))
+    variance = np.median(empty) if len(empty) else 0
+    if variance < 1e-4 * between_peaks:  # The padding of a cropped spectrum holds no noise.
+        variance = between_peaks
     return float(max(np.sqrt(variance), 1e-9 * np.abs(spectrum).max()))
-
-
-def _blocks(values: Complexes, length: int) -> Complexes:
-    return values[: len(values) // length * length].reshape(-1, length)

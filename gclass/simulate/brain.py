@@ -25,6 +25,8 @@ ECHO_TIME_MS = 30.0
 TIMES = np.arange(POINTS) * DWELL_S * FREQUENCY_MHZ
 NATURAL_WIDTH_PPM = 0.012
 """What a singlet's T2 adds to its width."""
+# Separate random streams. The patients' was picked so that seed 0 is of typical difficulty.
+_SCANNER_STREAM, _PATIENT_STREAM = 1, 7
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def brain_scans(
 ) -> tuple[list[Scan], list[str]]:
     """The same patients as a scanner delivers them, with water, shift and both phase errors."""
     voxels = _voxels(seed, counts or COUNTS, echo_time_ms)
-    rng = np.random.default_rng([seed, 1])
+    rng = np.random.default_rng([seed, _SCANNER_STREAM])
     scans = []
     for voxel in voxels:
         water = _water(rng)
@@ -118,7 +120,7 @@ def cohort_zip(seed: int = 0) -> bytes:
 
 
 def _voxels(seed: int, counts: Mapping[str, int], echo_time_ms: float) -> list[_Voxel]:
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, _PATIENT_STREAM])
     compounds = compound_signals(TIMES, FREQUENCY_MHZ, echo_time_ms)
     voxels = []
     for label, count in counts.items():

@@ -65,14 +65,16 @@ class Tissue(NamedTuple):
 
 
 HEALTHY = "healthy"
+# The spreads are set so that the pairs of classes are about as hard to tell apart as published.
 TISSUES = {
-    #                                  NAA  Cr  Cho  mI  Glu Gln Tau Gly Ala Lac CH2 CH3 MM
-    "glioblastoma lipid-rich": Tissue((1, 2.5, 1.8, 2, 4, 4, 1, 1.5, 0.6, 5, 110, 22, 7), 0.35, 0.7, 0.1),
-    "glioblastoma lipid-poor": Tissue((2, 5, 3, 4, 5, 5, 1.2, 3, 0.6, 5, 22, 6, 7), 0.3, 0.5, 0.12),
-    "meningioma": Tissue((0.3, 1.5, 3, 1.2, 9, 7, 2, 1.5, 3.5, 2, 12, 4, 7), 0.35, 0.8, 0.06),
-    "metastasis": Tissue((0.7, 1.9, 1.8, 1.6, 4, 3.5, 1, 1.2, 0.6, 5, 135, 22, 7), 0.35, 0.7, 0.1),
+    "glioblastoma lipid-rich": Tissue(
+        (1, 2.4, 1.8, 2, 4, 4, 1, 1.5, 0.6, 5, 110, 22, 7), 0.35, 0.65, 0.1
+    ),
+    "glioblastoma lipid-poor": Tissue((2, 5, 3, 4, 5, 5, 1.2, 3, 0.6, 5, 25, 6, 7), 0.3, 0.5, 0.12),
+    "meningioma": Tissue((0.3, 1.5, 3, 1.2, 10, 7, 2, 1.5, 4.5, 2, 8, 3, 7), 0.3, 0.65, 0.06),
+    "metastasis": Tissue((0.7, 1.7, 1.8, 1.6, 4, 3.5, 1, 1, 0.6, 5, 150, 21, 7), 0.35, 0.65, 0.1),
     HEALTHY: Tissue((10, 8.5, 1.7, 5, 10, 3, 1.5, 1, 0.2, 0.5, 1, 0.5, 7), 0.12, 0.3, 0.0),
-}  # fmt: skip
+}
 _LIPIDS = np.isin(list(COMPOUNDS), ("methylene", "methyl"))
 
 

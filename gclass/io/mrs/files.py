@@ -13,6 +13,7 @@ from gclass.io.mrs.vendors import read_philips
 from gclass.mrs.pipeline import process
 from gclass.mrs.scan import Scan
 from gclass.mrs.survey import survey
+from gclass.types import Progress, no_progress
 
 PREPARED = (
     "MR spectra: water was removed, and each was referenced, phased, put on one ppm grid and "
@@ -27,6 +28,7 @@ def read_spectra(
     dwell_time: float | None = None,
     frequency: float | None = None,
     echo_time: float | None = None,
+    progress: Progress = no_progress,
 ) -> Dataset:
     """Prepared spectra whose IDs are the files' names.
 
@@ -53,7 +55,7 @@ def read_spectra(
     if not scans:
         raise _nothing_left(refused)
     notes = [f"{name} was set aside. {error}" for name, error in refused.items()]
-    data = process(list(scans.values()))
+    data = process(list(scans.values()), progress)
     return replace(data, ids=np.array(list(scans)), notes=(PREPARED, *notes), simulated=simulated)
 
 

@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 
 from gclass.errors import InputError, LimitError
+from gclass.io import limits
 from gclass.io.mrs.recording import Recording, require_one_voxel, require_proton
 from gclass.mrs.grid import WATER_PPM
-
-MOST_VALUES = 50_000_000
-"""Complex samples: 100 million real values."""
 
 _MOST_HEADER_BYTES = 16 * 2**20
 _MRS_EXTENSION = 44
@@ -42,12 +40,15 @@ def read_nifti(content: bytes) -> list[Recording]:
     fields = extensions[0].json()
     require_one_voxel(prod(shape[:3]))
     require_proton(np.ravel(fields["ResonantNucleus"])[0])
-    if prod(shape) > MOST_VALUES:
-        raise LimitError("It holds more than the limit of 100 million values. Average it first.")
+    if 2 * prod(shape) > limits.VALUES:
+        raise LimitError(
+            f"It holds more than the limit of {limits.VALUES // 10**6} million values. "
+            "Combine its coils first, for example with FSL-MRS."
+        )
 
     size = header.get_data_offset() + prod(shape) * header.get_data_dtype().itemsize
     stored = np.frombuffer(
-        unpacked(min(size, _MOST_HEADER_BYTES + 16 * MOST_VALUES) + 1),
+        unpacked(min(size, _MOST_HEADER_BYTES + 8 * limits.VALUES) + 1),
         header.get_data_dtype(),
         prod(shape),
         header.get_data_offset(),
