@@ -1,13 +1,19 @@
-"""A data set as one CSV, which reads back as the same data set."""
+"""A data set as a table: a preview, or one CSV that reads back as the same data set."""
 
 import csv
 import io
+from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from gclass.analysis.export import as_text
 from gclass.dataset import Dataset
-from gclass.types import Progress, no_progress
+from gclass.io.part import distinct
+from gclass.types import Progress, Strings, no_progress
+
+PREVIEW_ROWS = 100
+PREVIEW_POINTS = 12
 
 
 def curves_csv(data: Dataset, progress: Progress = no_progress) -> bytes:
@@ -23,6 +29,22 @@ def curves_csv(data: Dataset, progress: Progress = no_progress) -> bytes:
         content.write(f"{_cells(*names)},{numbers}\n".encode())
         progress(row / len(data))
     return content.getvalue()
+
+
+def preview(data: Dataset, beside: Mapping[str, Strings]) -> pd.DataFrame:
+    """The first rows: ID, class and sample, the unused columns, and both ends of the values."""
+    roles = {"ID": data.ids, "Class": data.labels, "Sample": data.groups}
+    columns = [(name, cells) for name, cells in roles.items() if cells is not None]
+    columns += [(f"{name} (not used)", beside[name]) for name in list(beside)[:PREVIEW_POINTS]]
+    every = np.arange(len(data.axis))
+    for point in np.union1d(every[:PREVIEW_POINTS], every[-3:]):
+        place = f"{data.axis[point]:.6g} {data.unit}".strip()
+        name = data.feature_names[point] if data.feature_names else place
+        columns.append((name, data.values[:, point]))
+    names = distinct([name for name, _ in columns])
+    return pd.DataFrame(
+        {n: cells[:PREVIEW_ROWS] for n, (_, cells) in zip(names, columns, strict=True)}
+    )
 
 
 def _cells(*names: str) -> str:

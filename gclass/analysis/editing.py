@@ -6,6 +6,7 @@ import numpy as np
 
 from gclass.dataset import UNLABELLED, Dataset, counted
 from gclass.errors import InputError
+from gclass.rules.gaps import fill_gaps, typical_values
 
 
 @dataclass(frozen=True)
@@ -38,3 +39,15 @@ class Edits:
         if not kept.any():
             raise InputError("Every curve is dropped or excluded. Keep some on the Data page.")
         return replace(data if kept.all() else data.take(kept), notes=(*data.notes, *notes))
+
+
+def oddest_first(data: Dataset) -> list[str]:
+    """The curves' IDs, by falling distance from the mean of their class."""
+    labels = np.full(len(data), UNLABELLED) if data.labels is None else data.labels
+    distance = np.zeros(len(data))
+    for name in np.unique(labels):
+        # About a thousand points tell a faulty curve, however long the curves are.
+        own = data.values[labels == name, :: len(data.axis) // 1024 + 1]
+        own = fill_gaps(own, typical_values(own))
+        distance[labels == name] = np.linalg.norm(own - own.mean(axis=0), axis=1)
+    return data.ids[np.argsort(-distance, kind="stable")].tolist()

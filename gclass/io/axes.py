@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gclass.io import vocabulary
+from gclass.io.notation import Notation
 from gclass.types import Floats, Ints
 
 _NAME = re.compile(
@@ -49,6 +50,15 @@ class Axis:
         """Whether the text around the numbers is what curves have, unlike gene17 or S01."""
         known = vocabulary.is_named(self.prefix, _CURVE_PREFIX, vocabulary.AXIS)
         return bool(self.unit) or (known and not self.suffix.strip(" ._)]"))
+
+    @property
+    def is_scattered(self) -> bool:
+        """Whether the values lie at random distances, as the masses of picked peaks do."""
+        steps = np.diff(np.sort(self.values))
+        # Wavelengths rounded to whole numbers step by 1, 2, 1, 2.
+        rounded = (steps % 1 == 0).all() and np.ptp(steps) <= 1
+        irregular = len(steps) > 8 and np.median(np.abs(np.diff(steps))) > 0.5 * np.median(steps)
+        return bool(irregular and not rounded)
 
     @property
     def names_samples(self) -> bool:
@@ -106,17 +116,11 @@ def find_axis(names: Sequence[str]) -> Axis | None:
 
 
 def _values(numbers: list[str]) -> Floats | None:
-    """The numbers, under the first reading of their marks that puts them in order."""
+    """The numbers; a mark separates thousands only if nothing else puts them in order."""
     readings = []
-    for thousands in ("", ",", "."):
-        try:
-            values = np.array([float(n.replace(thousands, "").replace(",", ".")) for n in numbers])
-        except ValueError:
-            continue
-        grouped = re.compile(
-            rf"[^{thousands or ' '}]*|-?\d{{1,3}}([{thousands or ' '}]\d{{3}})+(\D\d+)?"
-        )
-        if np.isfinite(values).all() and all(map(grouped.fullmatch, numbers if thousands else ())):
+    for notation in (Notation(thousands=False), Notation("."), Notation(",")):
+        values = np.array([notation.number(number) for number in numbers], dtype=float)
+        if np.isfinite(values).all():
             steps = np.diff(values)
             if (steps > 0).all() or (steps < 0).all():
                 return values

@@ -45,7 +45,7 @@ class BlockReader:
     decimal_comma: bool
     padded: bool
 
-    def read(self, lines: bytes, is_first: bool) -> Block | None:
+    def read(self, lines: bytes, is_first: bool = False) -> Block | None:
         """The cells, or None unless every line has the expected number of them."""
         characters = np.frombuffer(lines, np.uint8)
         is_end = characters == _NEWLINE
@@ -75,7 +75,9 @@ class BlockReader:
         except pa.ArrowInvalid:
             plain &= _matching(cells, _DECIMAL)
             numbers = _parsed(cells, plain)
-        places = np.flatnonzero(filled & ~plain)
+        unread = np.flatnonzero(~plain)
+        numbers[unread] = np.nan
+        places = unread[filled[unread]]
         others = written.take(_as_arrow(places)).cast(pa.binary()).dictionary_encode()
         spellings = [cell.translate(marks).decode() for cell in others.dictionary.to_pylist()]
         return Block(
@@ -95,8 +97,7 @@ def _as_arrow(places: Ints) -> pa.Array:
 
 
 def _parsed(cells: pa.StringArray, plain: Bools) -> Floats:
-    """The plain cells as numbers, and NaN elsewhere."""
+    """The plain cells as numbers; the other places hold nothing of use."""
     valid = pa.py_buffer(np.packbits(plain, bitorder="little"))
     chosen = pa.StringArray.from_buffers(len(cells), *cells.buffers()[1:], valid)
-    numbers = np.frombuffer(chosen.cast(pa.float64()).buffers()[1], float, len(cells))
-    return np.where(plain, numbers, np.nan)
+    return np.frombuffer(chosen.cast(pa.float64()).buffers()[1], float, len(cells))

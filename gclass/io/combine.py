@@ -89,7 +89,7 @@ def _keep(parts: list[Part], kept: list[bool], why: str, notes: list[str]) -> li
 
 
 def _title(part: Part) -> str:
-    """The file's name, and the curve's own where a file gave several parts."""
+    """The file's name, and the curve's own where it has one."""
     own = [str(cells[0]) for cells in part.columns.values() if len(cells) == 1]
     return " ".join([part.name, *own[:1]])
 
@@ -110,8 +110,8 @@ def _overlapping(parts: list[Part], notes: list[str]) -> list[Part]:
     if lows.max() >= highs.min():
         late, early = parts[lows.argmax()], parts[highs.argmin()]
         raise InputError(
-            f"The axes do not overlap: {_title(early)} ends at {highs.min():.6g} and {_title(late)} "
-            f"starts at {lows.max():.6g}. Load curves of one range and unit."
+            f"The axes do not overlap: {_title(early)} ends at {highs.min():.6g} and "
+            f"{_title(late)} starts at {lows.max():.6g}. Load curves of one range and unit."
         )
     return parts
 
@@ -132,8 +132,8 @@ def _common_axis(parts: list[Part], notes: list[str]) -> Floats:
     points = max(2, int(np.median([len(axis) for axis in inside])))
     aligned = all(_same_grid(inside[0], axis) for axis in inside) if len(inside[0]) > 1 else False
     notes.append(
-        f"The axes differ, so the curves were {'cut' if aligned else 'resampled'} to their overlap, "
-        f"{low:.6g}–{high:.6g} ({points:,} points)."
+        f"The axes differ, so the curves were {'cut' if aligned else 'resampled'} to their "
+        f"overlap, {low:.6g}–{high:.6g} ({points:,} points)."
     )
     return inside[0] if aligned else np.linspace(low, high, points)
 

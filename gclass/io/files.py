@@ -19,9 +19,11 @@ from gclass.io.wording import damage_reported
 
 # Without the list, a table with one accented word is often given a rare code page.
 ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
     *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
 ]
+# Tables have too few words to tell encodings apart by language, so the common ones get a lead.
+LIKELIER = {"utf_8": 1.0, "cp1252": 0.05}
 STRAY = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 
 
@@ -36,14 +38,17 @@ class Upload:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    def text(self) -> str:
-        match = from_bytes(self.content, cp_isolation=ENCODINGS).best()
-        if match is None:
+    def utf8(self) -> bytes:
+        """The content as UTF-8, whichever encoding it has."""
+        matches = from_bytes(self.content, threshold=0.6, cp_isolation=ENCODINGS)
+        if not matches:
             raise InputError(
                 f"{self.name} is not text, nor any other form that gclass reads. Export it as "
                 "CSV (UTF-8), XLSX, JCAMP-DX, MATLAB or NumPy."
             )
-        return str(match)
+        best = min(matches, key=lambda match: match.chaos - LIKELIER.get(match.encoding, 0))
+        unchanged = best.encoding == "utf_8" and not best.bom
+        return self.content if unchanged else best.output()
 
 
 Source = str | os.PathLike[str] | Upload

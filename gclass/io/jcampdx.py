@@ -35,7 +35,7 @@ def is_jcamp(file: Upload) -> bool:
 
 def read_jcamp(file: Upload, options: ReadOptions) -> list[Part]:
     """Each spectrum in the file, on its own axis."""
-    blocks = list(_blocks(file.text()))
+    blocks = list(_blocks(file.utf8().decode()))
     spectra = [block for block in blocks if "XYDATA" in block or "XYPOINTS" in block]
     if not spectra:
         raise InputError(

@@ -114,7 +114,7 @@ def _best_match(
     if best is None:
         ours = listed(next(iter(keys.values())), 3) if keys else "none"
         raise InputError(
-            f"No ID in {sheet.name} matches a curve. Its first column starts {listed(cells[0], 4)}; "
+            f"No ID in {sheet.name} matches a curve. Its first column is {listed(cells[0], 4)}; "
             f"the curves' IDs are {ours}. Labels are joined by ID or file name, never by row "
             "order: write the IDs alike in both (007 is not 7)."
         )

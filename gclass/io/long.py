@@ -8,12 +8,12 @@ import numpy as np
 from gclass.errors import InputError
 from gclass.io import limits
 from gclass.io import vocabulary as words
-from gclass.io.axes import find_axis
+from gclass.io.axes import Axis, find_axis
 from gclass.io.grid import Grid
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct, make_part
 from gclass.io.vocabulary import is_named
-from gclass.types import Ints
+from gclass.types import Ints, Strings
 
 MOST_COLUMNS = 16
 
@@ -36,17 +36,17 @@ def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> lis
     keys = [c for c in others if not _varies_along(body, c, names[c], levels[c], named)]
     if not keys:
         return None
-    curve = _numbered(levels[c] for c in keys)
+    curve = _curves(body, names, levels, keys, place)
     curves, points = curve.max() + 1, levels[place].max() + 1
-    repeated = len(body) - len(np.unique(curve * points + levels[place]))
+    repeated = len(body) - 1 - _numbered([curve, levels[place]]).max()
     fill = len(body) / (curves * points)
     sure = options.layout == "long" or named
     if len(body) < 2 * curves or not (sure or _looks_long(body, curve, place, repeated, fill)):
         return None
     if repeated:
         raise InputError(
-            f"{body.name}: {repeated:,} rows repeat both the ID and the {names[place]!r} of another. "
-            "Add a column that tells replicates apart, or remove the repeats."
+            f"{body.name}: {repeated:,} rows repeat both the ID and the {names[place]!r} of "
+            "another. Add a column that tells replicates apart, or remove the repeats."
         )
     dirty = np.flatnonzero(body.is_word[:, value] | ~body.is_filled[:, place])
     if body.numeric_columns[place]:
@@ -60,8 +60,8 @@ def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> lis
     if imaginary:
         values = values + 1j * body.numbers[:, imaginary[0]]
     starts = _first_rows(curve)
-    columns = {names[c]: body.text(starts, c) for c in keys}
-    axis, unit, features = _axis(body, place, levels[place])
+    columns = {names[c]: _described(body, c, names[c], curve, starts) for c in keys}
+    axis, unit, features = _axis(body, place, names[place], levels[place])
     unit = unit or words.unit_in(names[place])
     if axis is not None and not _same_reach(curve, axis[levels[place]], fill):
         order = np.argsort(curve, kind="stable")
@@ -105,6 +105,36 @@ def _numbered(levels: Iterable[Ints]) -> Ints:
     for other in rest:
         joint = pd.factorize(joint * (other.max() + 1) + other)[0]
     return joint
+
+
+def _curves(body: Grid, names: list[str], levels: list[Ints], keys: list[int], place: int) -> Ints:
+    """Each row's curve. A class only tells curves apart where the other columns do not."""
+    plain = [c for c in keys if not is_named(names[c], words.LABEL, words.LIKELY_LABEL)]
+    if 0 < len(plain) < len(keys):
+        curve = _numbered(levels[c] for c in plain)
+        if _numbered([curve, levels[place]]).max() + 1 == len(body):
+            return curve
+    return _numbered(levels[c] for c in keys)
+
+
+def _described(body: Grid, column: int, name: str, curve: Ints, starts: Ints) -> Strings:
+    """Each curve's one value of a column, which some of its rows may leave empty."""
+    filled = np.flatnonzero(body.is_filled[:, column])
+    rows = starts.copy()
+    rows[curve[filled[::-1]]] = filled[::-1]
+    cells = body.text(rows, column)
+    codes, numbers = body.codes[:, column], body.numbers[:, column]
+    own = rows[curve[filled]]
+    odd = filled[
+        (codes[filled] != codes[own]) | (np.nan_to_num(numbers[filled] - numbers[own]) != 0)
+    ]
+    for row, cell in zip(odd, body.text(odd, column).tolist(), strict=True):
+        if cell.casefold() != cells[curve[row]].casefold():
+            raise InputError(
+                f"{body.name}, line {body.lines[row]}: {name!r} is {cell!r}, but "
+                f"{str(cells[curve[row]])!r} elsewhere in the same curve. Correct one of them."
+            )
+    return cells
 
 
 def _first_rows(level: Ints) -> Ints:
@@ -164,12 +194,16 @@ def _looks_long(body: Grid, curve: Ints, place: int, repeated: int, fill: float)
     return len(body) >= 8 * curves and bool(len(steps) and ((steps > 0).all() or (steps < 0).all()))
 
 
-def _axis(body: Grid, place: int, level: Ints) -> tuple[np.ndarray | None, str, list[str] | None]:
+def _axis(
+    body: Grid, place: int, name: str, level: Ints
+) -> tuple[np.ndarray | None, str, list[str] | None]:
     """The axis value of each level and its unit, or else the features' names."""
     first = _first_rows(level)
-    if body.numeric_columns[place]:
-        return body.numbers[first, place].real, "", None
     names = body.text(first, place).tolist()
+    if body.numeric_columns[place]:
+        values = body.numbers[first, place].real
+        peaks = is_named(name, words.FEATURE) and Axis(first, values).is_scattered
+        return (None, "", names) if peaks else (values, "", None)
     axis = find_axis(names)
     if axis is not None and len(axis.members) == len(names) and axis.is_worded_as_axis:
         return axis.values, axis.unit, None

@@ -9,10 +9,14 @@ from dataclasses import dataclass
 from gclass.io.options import Question
 
 MISSING = frozenset(
-    ("", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing", "?", "-", "--", "–", "—")
-    + (".", "nd", "n.d.", "lod", "<lod", "< lod", "<loq", "< loq", "bdl", "#n/a", "#nv", "#div/0!")
-    + ("#value!", "#ref!", "#num!", "#name?", "#null!")
+    [
+        *("", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing"),
+        *("?", "-", "--", "–", "—", "."),
+        *("nd", "n.d.", "lod", "<lod", "< lod", "<loq", "< loq", "bdl"),
+        *("#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+    ]
 )
+_ACCOUNTED = re.compile(r"\((\d[\d.,]*[.,]\d+)\)|(\d[\d.,]*[.,]\d+)-")
 _REAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _COMPLEX = re.compile(rf"\(?[+-]?{_REAL} ?[+-] ?{_REAL}[ij]\)?")
 _FORTRAN = re.compile(r"[+-]?\d*\.\d+[dD][+-]?\d+")
@@ -39,6 +43,10 @@ class Notation:
             cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("∞", "inf")
         if cell.lower() in MISSING:
             return math.nan
+        if cell[0].isalpha():
+            return math.inf if cell.lower() in ("inf", "infinity") else None
+        if cell[-1] in ")-" and (negative := _ACCOUNTED.fullmatch(cell)):
+            cell = f"-{negative[1] or negative[2]}"
         other = "," if self.decimal == "." else "."
         if other in cell and _GROUPED[other].fullmatch(cell):
             if self.thousands or self.decimal in cell:
@@ -82,11 +90,7 @@ def choose_notation(
             _HUNDREDS.fullmatch(row[column].strip()) for row in rows[1:] if len(row) > column
         )
         # Semicolons are the sign of a country with decimal commas and thousands points.
-        if separator == ";":
-            unclear = beside_whole or len(doubtful) == 2
-        else:
-            unclear = mark == ","
-        if unclear:
+        if (beside_whole or len(doubtful) == 2) if separator == ";" else mark == ",":
             raise Question(
                 f"{name}: {cell} could be a decimal or a number of thousands.", "decimal"
             )

@@ -89,7 +89,7 @@ def examine(
         id_column = roles.guess_id(_without(part.columns, *named, part.label_column))
     ids = _ids(part, columns.get(id_column or ""))
 
-    keys = _join_keys(part, ids, id_column, columns)
+    keys = _join_keys(part, ids, id_column, columns) if given or spare_sheets else {}
     joined = None
     if given is not None:
         joined = _join_first(read_sheets(given[0], options), keys, options)

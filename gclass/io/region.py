@@ -1,7 +1,7 @@
 """Where the table lies among a file's titles, comments and trailers."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,12 +9,12 @@ from gclass.dataset import counted
 from gclass.errors import InputError
 from gclass.io import vocabulary
 from gclass.io.axes import is_even, is_ordered
-from gclass.io.grid import Grid
+from gclass.io.grid import Grid, as_slice, count
 from gclass.io.options import Question
 from gclass.io.wording import listed
 from gclass.types import Bools
 
-_COMMENT = re.compile(r"(?:#(?!\d|N/A)|//|% |```)")
+_COMMENT = re.compile(r"(?:#(?!N/A)|//|% |```)")
 _AXIS_UNIT_LINE = re.compile(r"x.?units?|x.?axis|horizontal|axis.?unit", re.IGNORECASE)
 
 
@@ -25,13 +25,13 @@ class Region:
     grid: Grid
     top: int
     unit: str = ""
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...] = ()
 
 
 def find_region(grid: Grid, header: bool | None) -> Region:
     """The run of rows that hold numbers in the same columns, and the headers above it."""
     grid, notes = _without_comments(grid)
-    counts = grid.is_number.sum(axis=1)
+    counts = count(grid.is_number, 1)
     if not counts.any():
         raise InputError(
             f"{grid.name} holds no numbers. Choose a table of curves; a table of classes goes in "
@@ -39,10 +39,11 @@ def find_region(grid: Grid, header: bool | None) -> Region:
         )
     ordered = np.sort(counts)
     typical = ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]
-    numeric = grid.is_number[counts >= typical].mean(axis=0) >= 0.5
+    dense = counts >= typical
+    numeric = 2 * count(grid.is_number[as_slice(dense)], 0) >= dense.sum()
     span = int(numeric.sum())
-    numbers = (grid.is_number & numeric).sum(axis=1)
-    words = (grid.is_word & numeric).sum(axis=1)
+    numbers = counts - count(grid.is_number[:, ~numeric], 1)
+    words = count(grid.is_word[:, as_slice(numeric)], 1)
     solid = 2 * numbers > span
     if (solid & (grid.lines > grid.commented)).any():
         solid &= grid.lines > grid.commented
@@ -65,11 +66,13 @@ def find_region(grid: Grid, header: bool | None) -> Region:
     if above > 0 and 2 * words[above - 1] > span and not words[first] and span > 1:
         first = above
     while last + 1 < len(grid) and follows(last + 1):
-        starts_right = grid.is_number[last + 1, numeric.argmax()]
-        if not (starts_right or (span > 2 and 2 * (numbers + words)[last + 1] > span)):
-            if not (span > 2 and numbers[last + 1] and grid.widths[last + 1] > 2):
-                break
-        last += 1
+        row = last + 1
+        # A row cut short or of text cells belongs to the table; "Count, 24" does not.
+        partial = numbers[row] > 0 and grid.widths[row] > 2
+        textual = 2 * (numbers[row] + words[row]) > span
+        if not (grid.is_number[row, numeric.argmax()] or (span > 2 and (partial or textual))):
+            break
+        last = row
     start = first
     # A numeric header has words over its numeric columns; details above it are no header.
     while start > 0 and is_header(start - 1) and (start == first or follows(start)):
@@ -123,29 +126,37 @@ def _stated_unit(grid: Grid, start: int) -> str:
 
 def _starts_with_header(table: Grid) -> bool:
     """Whether a first row of mostly numbers is an axis or sample numbers, and not a curve."""
-    body = table.rows(slice(1, 200))
-    cells = table.row(0)
-    numeric = body.numeric_columns if len(body) else table.is_number[0]
-    words = [(column, cells[column]) for column in np.flatnonzero(table.is_word[0])]
-    for column, word in words:
-        named = vocabulary.names_a_role(word) or vocabulary.is_named(word, vocabulary.AXIS)
-        if named and len(word) > 1 + numeric[column] * -1 and word not in body.column(column):
-            # "Sample 1" or "case" may as well start a column of IDs or classes.
-            if numeric[column] or not vocabulary.is_named(word, vocabulary.SAMPLE):
-                return True
-    row = table.numbers[0, numeric & table.is_number[0]].real
-    if not len(body):
+    if len(table) == 1:
         return False
+    body = table.rows(slice(1, 200))
+    numeric = body.numeric_columns
+    words = [(column, table.text(0, [column])[0]) for column in np.flatnonzero(table.is_word[0])]
+    if any(_is_title(word, body, column) for column, word in words):
+        return True
+    row = table.numbers[0, numeric & table.is_number[0]].real
     names_numbers = any(numeric[column] for column, _ in words)
     lacks_corner = not table.is_filled[0, 0] and body.is_filled[:, 0].all()
-    shorter = table.widths[0] == body.widths.min() - 1
-    if names_numbers or lacks_corner or shorter:
+    if names_numbers or lacks_corner or table.widths[0] == body.widths.min() - 1:
         return is_ordered(row) or is_ordered(row[1:]) or bool((row % 1 == 0).all())
+    return _starts_with_axis(table, numeric & table.is_number[0])
+
+
+def _is_title(word: str, body: Grid, column: int) -> bool:
+    """Whether the word names its column; "case" or "y" may as well be the first of its classes."""
+    if body.numeric_columns[column]:
+        return vocabulary.names_a_role(word) or vocabulary.is_named(word, vocabulary.AXIS)
+    is_role = vocabulary.names_a_role(word) and word.casefold() not in ("case", "y", "g")
+    return is_role and word not in body.column(column)
+
+
+def _starts_with_axis(table: Grid, numeric: Bools) -> bool:
+    """Whether a first row of bare numbers runs in order, unlike the rows below it."""
+    first = table.numbers[0, numeric].real
     # The first number may be a filler above the IDs or the labels.
-    row, rest = row[1:], body.numbers[:, numeric & table.is_number[0]][:, 1:].real
+    row, rest = first[1:], table.numbers[1:200, numeric][:, 1:].real
     if len(row) < 2 or not is_ordered(row):
         return False
-    if is_even(table.numbers[0, numeric].real) or (len(row) > 3 and is_even(row)):
+    if is_even(first) or (len(row) > 3 and is_even(row)):
         return not all(map(is_even, rest))
     if np.mean([is_ordered(other) for other in rest]) >= 0.5:
         return False
@@ -157,11 +168,16 @@ def _starts_with_header(table: Grid) -> bool:
 
 
 def _without_interruptions(table: Grid, top: int) -> tuple[Grid, list[str]]:
-    """Drop headings between the rows, repeats of the header, and totals at the end."""
-    dropped = (table.is_filled.sum(axis=1) == 1) & table.is_word[:, 0] & (table.width > 2)
+    """Drop headings between the rows, rows of dashes, repeats of the header, and final totals."""
+    dropped = np.zeros(len(table), bool)
+    bare = np.flatnonzero(~table.is_number.any(axis=1))
+    words = count(table.is_word[bare], 1)
+    dropped[bare] = (words == 0) | ((words == 1) & table.is_word[bare, 0] & (table.width > 2))
+    # A row of classes may read as missing values, as "-" and "none" do.
+    dropped[bare] &= ~np.array([vocabulary.names_a_role(n) for n in table.text(bare, 0)], bool)
     if top:
-        same_start = table.codes[:, 0] == table.codes[0, 0]
-        for row in np.flatnonzero(same_start & (table.is_word == table.is_word[0]).all(axis=1)):
+        alike = np.flatnonzero(table.codes[:, 0] == table.codes[0, 0])
+        for row in alike[(table.is_word[alike] == table.is_word[0]).all(axis=1)][1:1000]:
             dropped[row] |= table.row(row) == table.row(0)
     for row in range(len(table) - 1, top, -1):
         names = table.text(row, slice(3))[table.is_word[row, :3]]
@@ -171,5 +187,7 @@ def _without_interruptions(table: Grid, top: int) -> tuple[Grid, list[str]]:
     dropped[:top] = False
     if not dropped.any():
         return table, []
-    lines = ", ".join(map(str, table.lines[dropped][:10]))
-    return table.rows(~dropped), [f"Skipped headings, totals or empty rows at line {lines}."]
+    rows = listed(
+        f"{table.lines[row]}: {table.text(row, slice(1))[0]}" for row in np.flatnonzero(dropped)
+    )
+    return table.rows(~dropped), [f"Skipped headings, totals and rows without values at {rows}."]

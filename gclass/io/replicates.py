@@ -44,7 +44,9 @@ def with_copies_grouped(data: Dataset) -> tuple[Strings | None, list[str]]:
 
     def root(group: str) -> str:
         while group in merged:
-            merged[group] = group = merged.get(merged[group], merged[group])
+            parent = merged[group]
+            merged[group] = merged.get(parent, parent)
+            group = parent
         return group
 
     for original, row in copies:
@@ -54,6 +56,6 @@ def with_copies_grouped(data: Dataset) -> tuple[Strings | None, list[str]]:
     original, row = copies[0]
     note = (
         f"{counted(len(copies), 'row is', 'rows are')} identical to another, such as "
-        f"{str(data.ids[row])!r} to {str(data.ids[original])!r}; identical rows count as one sample."
+        f"{str(data.ids[row])!r} to {str(data.ids[original])!r}; identical rows share a group."
     )
     return np.array([root(group) for group in groups]), [note]

@@ -39,8 +39,8 @@ def find_column(name: str, columns: Columns, option: str, source: str) -> str | 
 
 def variety(cells: Strings) -> tuple[int, int]:
     """How many distinct values a column has, and how many filled cells."""
-    filled = [cell for cell in blanked(cells).tolist() if cell]
-    return len({cell.casefold() for cell in filled}), len(filled)
+    filled = list(filter(None, blanked(cells).tolist()))
+    return len(set(map(str.casefold, set(filled)))), len(filled)
 
 
 def guess_id(columns: Columns) -> str | None:

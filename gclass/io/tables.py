@@ -18,9 +18,10 @@ from gclass.io.vocabulary import is_named
 from gclass.io.wide import read_rows
 from gclass.io.wording import listed
 
+_UNIT_ROW = re.compile(r"|units?")
 _ORANGE_TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|n|numeric")
 _ORANGE_FLAG = re.compile(r"(?:(?:class|c|meta|m|ignore|i|weight|w|\S+=\S*)(?: |$))*")
-_ORANGE_PREFIX = re.compile(r"([cmi]?)[CDST]?(?<=.)#(.+)")
+_ORANGE_PREFIX = re.compile(r"([cmi]?)([CDST]?)(?<=.)#(\D.*|\d+\.\d+)")
 
 
 def read_table(grid: Grid, options: ReadOptions) -> list[Part]:
@@ -28,8 +29,9 @@ def read_table(grid: Grid, options: ReadOptions) -> list[Part]:
     grid, declared = _without_orange_rows(grid)
     region = find_region(grid, True if declared is not None else options.header)
     table, top = _with_row_names(region.grid, region.top), region.top
+    table = _axis_first(_without_unit_row(table, top), top)
     body = table.rows(slice(top, None))
-    header = _header(table, top)
+    header, declared = _without_orange_prefixes(_header(table, top), declared)
     layout = options.layout or ("rows" if declared is not None else None)
     parts = _pairs(table, top, options) if layout in (None, "columns") else None
     if parts:
@@ -44,9 +46,8 @@ def read_table(grid: Grid, options: ReadOptions) -> list[Part]:
     elif (layout := layout or choose_layout(table, top, options)) == "columns":
         parts = [_read_columns(table, top, options, region.unit)]
     else:
-        header, declared = _without_orange_prefixes(header, declared)
         _check_overhang(table, top)
-        parts = [read_rows(_without_unit_row(body), header, options, region.unit, declared)]
+        parts = [read_rows(body, header, options, region.unit, declared)]
     parts[0] = parts[0].noted(*region.notes, first=True)
     return [replace(part, layout=layout) for part in parts]
 
@@ -71,15 +72,15 @@ def _without_orange_rows(grid: Grid) -> tuple[Grid, dict[int, str] | None]:
 
 def _without_orange_prefixes(
     header: list[str] | None, declared: dict[int, str] | None
-) -> tuple[list[str] | None, dict[int, str]]:
+) -> tuple[list[str] | None, dict[int, str] | None]:
     """Orange's one-line header marks roles as in cD#label and mS#name."""
-    declared = dict(declared or {})
-    for column, name in enumerate(header or ()):
-        if header and "#" in name and (match := _ORANGE_PREFIX.fullmatch(name)):
-            header[column] = match[2]
-            if match[1]:
-                declared[column] = "class" if match[1] == "c" else "meta"
-    return header, declared
+    marked = {
+        c: match for c, name in enumerate(header or ()) if (match := _ORANGE_PREFIX.fullmatch(name))
+    }
+    if not header or not any(match[2] for match in marked.values()):
+        return header, declared
+    roles = {c: "class" if match[1] == "c" else "meta" for c, match in marked.items() if match[1]}
+    return [marked[c][3] if c in marked else name for c, name in enumerate(header)], roles
 
 
 def _with_row_names(table: Grid, top: int) -> Grid:
@@ -91,7 +92,7 @@ def _with_row_names(table: Grid, top: int) -> Grid:
     first = table.numbers[1:, 0].real
     if (first[np.isfinite(first)] % 1 != 0).any() and is_named(table.row(0)[0], words.AXIS):
         return table
-    # The grid is this reader's own, and copying it would double the memory.
+    # Shifted in place, since a copy would double the memory.
     for cells in (table.numbers, table.codes):
         cells[0] = np.roll(cells[0], 1)
     return replace(table, widths=np.concatenate([[table.width], table.widths[1:]]))
@@ -106,9 +107,29 @@ def _header(table: Grid, top: int) -> list[str] | None:
     return [next(filter(None, cells), "") for cells in zip(*rows, strict=True)]
 
 
-def _without_unit_row(body: Grid) -> Grid:
-    units = len(body) > 1 and not body.is_number[0].any() and body.is_word[0].mean() > 0.5
-    return body.rows(slice(1, None)) if units else body
+def _without_unit_row(table: Grid, top: int) -> Grid:
+    """Units between a header of axis values and the curves: one word, in a row with no name."""
+    if len(table) - top < 2 or table.is_number[top].any():
+        return table
+    name, *cells = table.row(top)
+    units = len(set(cells) - {""}) <= 2 and is_named(name, _UNIT_ROW)
+    return table.rows(np.delete(np.arange(len(table)), top)) if units else table
+
+
+def _axis_first(table: Grid, top: int) -> Grid:
+    """The table with its last column moved to the front, if that is named as the axis."""
+    titles = table.row(0)[-1000:] if top else [""]
+    if len(titles[-1]) < 2 or not is_named(titles[-1], words.AXIS) or table.width < 2:
+        return table
+    values = table.numbers[table.is_number[:, -1], -1].real
+    if (
+        any(map(words.names_a_role, titles))
+        or not is_ordered(values)
+        or is_named(titles[0], words.AXIS)
+    ):
+        return table
+    numbers, codes = (np.roll(cells, 1, axis=1) for cells in (table.numbers, table.codes))
+    return replace(table, numbers=numbers, codes=codes)
 
 
 def _check_overhang(table: Grid, top: int) -> None:
@@ -166,8 +187,9 @@ def _read_columns(table: Grid, top: int, options: ReadOptions, unit: str) -> Par
     short = short[table.is_number[short].sum(axis=1) > (table.width == 2)]
     if len(short):
         raise InputError(
-            f"{table.name}, line {table.lines[short[0]]} has {table.widths[short[0]]:,} cells where "
-            f"others have {table.width:,}. The file may be cut short. Correct or remove that line."
+            f"{table.name}, line {table.lines[short[0]]} has {table.widths[short[0]]:,} cells "
+            f"where others have {table.width:,}. The file may be cut short, or a cell may hold "
+            "the separator. Correct or remove that line."
         )
     body = table.rows(slice(top, None))
     if table.width == 1:

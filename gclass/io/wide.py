@@ -52,6 +52,9 @@ def read_rows(
         chosen, found = _without_bookkeeping(body, chosen)
         label = found if label is None else label
         axis = axis if len(chosen) == whole else None
+    elif axis is not None and not len(beside) and _starts_with_filler(axis):
+        chosen, label = _without_bookkeeping(body, chosen)
+        axis = replace(axis, members=chosen, values=axis.values[chosen])
     elif axis is None and label is None and not has_label and options.label_column is None:
         chosen, label = _without_class_numbers(body, chosen)
     if not len(chosen):
@@ -99,6 +102,9 @@ def _axis_among(body: Grid, names: list[str], free: Bools) -> Axis | None:
     numeric = body.numeric_columns | ~body.is_word.any(axis=0)
     # One dirty cell in a short table must not pass a point off as a text column.
     numeric[1:-1] |= numeric[:-2] & numeric[2:]
+    # Under a bare axis value words are faults, but pandas heads a first column of classes "0".
+    textual = np.flatnonzero(~numeric[1:-1]) + 1
+    numeric[textual] = [names[column].replace(".", "", 1).isdecimal() for column in textual]
     index = np.flatnonzero(free & numeric)
     axis = find_axis([names[column] for column in index])
     if axis is None:
@@ -116,27 +122,24 @@ def _axis_among(body: Grid, names: list[str], free: Bools) -> Axis | None:
     return axis if axis.is_worded_as_axis or axis.is_ordered else None
 
 
+def _starts_with_filler(axis: Axis) -> bool:
+    """A matrix with its axis on top has a 0 above its column of IDs or classes."""
+    steps = np.abs(np.diff(axis.values))
+    return axis.values[0] == 0 and len(steps) > 3 and steps[0] > 5 * steps[1:].max()
+
+
 def _describes(name: str) -> bool:
     return is_named(name, words.LIKELY_LABEL, words.COUNTER, *_DESCRIBING)
 
 
 def _forms_curve(axis: Axis, body: Grid) -> bool:
-    if axis.is_worded_as_axis and (axis.is_ordered or axis.unit):
-        steps = np.abs(np.diff(axis.values))
-        # The masses of picked peaks and numbered genes come in order, but at random distances.
-        scattered = len(steps) > 8 and np.median(np.abs(np.diff(steps))) > 0.5 * np.median(steps)
-        return (
-            not scattered
-            or bool(axis.values[0] % 1 == 0 and steps.max() <= 12)
-            or _smooth(axis, body)
-            or axis.unit not in ("", "m/z")
-        )
+    """Whether numbered columns are points along a curve, and not genes or picked peaks."""
     if axis.is_worded_as_axis:
-        return is_even(np.sort(axis.values)) or _smooth(axis, body)
-    if is_named(axis.prefix, words.FEATURE) and not _smooth(axis, body):
-        return False
-    measured = is_even(axis.values) and abs(axis.values[1] - axis.values[0]) != 1
-    return measured or _smooth(axis, body)
+        by_name = axis.unit not in ("", "m/z") or not axis.is_scattered
+    else:
+        measured = is_even(axis.values) and abs(axis.values[1] - axis.values[0]) != 1
+        by_name = measured and not is_named(axis.prefix, words.FEATURE)
+    return by_name or _smooth(axis, body)
 
 
 def _smooth(axis: Axis, body: Grid) -> bool:
@@ -145,7 +148,12 @@ def _smooth(axis: Axis, body: Grid) -> bool:
 
 
 def _named_features(body: Grid, names: list[str], free: Bools) -> Ints:
-    candidates = np.flatnonzero(free & body.numeric_columns)
+    numeric = body.numeric_columns | ~body.is_word.any(axis=0)
+    # A column of mostly "<0.5" is a feature to correct, and no text to set aside.
+    for column in np.flatnonzero(~numeric):
+        first = body.text(body.is_word[:, column].argmax(), [column])[0]
+        numeric[column] = first[0] in "<>≤≥" and body.is_number[:, column].any()
+    candidates = np.flatnonzero(free & numeric)
     # In thousands of genes, SET or AGE far from either end is a gene.
     inner = candidates[12:-12] if len(candidates) > 200 else candidates[:0]
     outer = np.setdiff1d(candidates, inner)
@@ -180,9 +188,9 @@ def _without_bookkeeping(body: Grid, chosen: Ints) -> tuple[Ints, int | None]:
             if len(set(first)) == 1 and _continues(body, chosen):
                 break
             label = int(chosen[0])
-        elif not (_is_counter(body, chosen[0]) or (decimals and _is_whole(body, chosen[0]))):
-            break
-        elif len(set(first)) == 1:
+        elif len(set(first)) == 1 or not (
+            _is_counter(body, chosen[0]) or (decimals and _is_whole(body, chosen[0]))
+        ):
             break
         chosen = chosen[1:]
     if label is None and len(chosen) > 3:
@@ -221,8 +229,8 @@ def _check_cells(body: Grid, titles: tuple[str, ...], chosen: Ints, named: bool)
         cell = body.text(row, slice(chosen[column], chosen[column] + 1))[0]
         place = f"{body.unit_of_lines} {body.lines[row]}"
         raise InputError(
-            f"{body.name}, {place}: {str(cell)!r} under {titles[chosen[column]]!r} is not a number. "
-            "Correct the cell or leave it empty."
+            f"{body.name}, {place}: {str(cell)!r} under {titles[chosen[column]]!r} is not a "
+            "number. Correct the cell, leave it empty, or set the column aside (--ignore)."
         )
     short = body.widths <= chosen[-1]
     if short.any():

@@ -3,13 +3,15 @@
 import io
 import re
 import zipfile
+from typing import Any
 
 import numpy as np
 
 from gclass.errors import InputError
 from gclass.io import limits
 from gclass.io.files import Upload
-from gclass.io.grid import Grid, GridBuilder
+from gclass.io.grid import Grid
+from gclass.io.grid_builder import GridBuilder
 from gclass.io.notation import choose_notation
 from gclass.io.options import ReadOptions
 from gclass.io.wording import damage_reported, listed
@@ -37,7 +39,7 @@ def read_workbook(file: Upload, options: ReadOptions) -> dict[str, Grid]:
                 f"{file.name} has no worksheet {options.table!r}. Choose from {listed(names)}."
             )
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: _rows(book, name, is_xlsx=file.suffix != ".ods")
             for name in dict.fromkeys([options.table, *names])
             if name is not None
         }
@@ -45,6 +47,18 @@ def read_workbook(file: Upload, options: ReadOptions) -> dict[str, Grid]:
     if not any(map(len, grids.values())):
         raise InputError(f"{file.name} is empty. Export it again.")
     return {name: grid for name, grid in grids.items() if len(grid)}
+
+
+def _rows(book: Any, name: str, is_xlsx: bool) -> list[list]:
+    """A merged cell, such as one class beside several samples, counts in each of its places."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=is_xlsx)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        # A title merged across the whole table is no row of names.
+        if top < len(rows) and left < len(rows[top]) and (left > 0 or left == right):
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+    return rows
 
 
 def _check_size(file: Upload) -> None:

@@ -1,0 +1,45 @@
+"""A few curves of each class, before and after preparation."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gclass.analysis.bands import UNLABELLED_NAME
+from gclass.dataset import Dataset
+from gclass.figures.style import NEUTRAL, class_colours, line, new_figure, plain, spectral_axis
+
+MOST_CURVES = 10
+
+
+def before_and_after(raw: Dataset, prepared: Dataset) -> go.Figure:
+    """Two panels on one axis. Both data sets hold the same curves in the same order."""
+    labels = np.full(len(raw), "") if raw.labels is None else raw.labels
+    names = np.unique(labels).tolist()[:MOST_CURVES]
+    colours = class_colours(raw.classes)
+    traces = []
+    for name in names:
+        members = np.flatnonzero(labels == name)
+        spread = np.linspace(0, len(members) - 1, min(MOST_CURVES // len(names), 3), dtype=int)
+        label = plain(name or UNLABELLED_NAME)
+        for row in np.unique(members[spread]):
+            traces += [
+                line(
+                    data.axis,
+                    data.values[row],
+                    colours.get(name, NEUTRAL),
+                    label,
+                    width=1,
+                    yaxis=panel,
+                    legendgroup=label,
+                    showlegend=bool(row == members[0]) and panel == "y",
+                    hovertext=plain(raw.ids[row]),
+                )
+                for data, panel in ((raw, "y2"), (prepared, "y"))
+            ]
+    return new_figure(
+        traces,
+        360,
+        xaxis=spectral_axis(raw.unit, raw.is_curve),
+        yaxis={"title": {"text": "After"}, "domain": [0, 0.47]},
+        yaxis2={"title": {"text": "Before"}, "domain": [0.53, 1]},
+        showlegend=True,
+    )

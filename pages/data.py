@@ -1,0 +1,35 @@
+"""Was my upload read correctly, and how is it prepared?"""
+
+from contextlib import suppress
+
+from gclass.errors import GclassError
+from gclass.ui.data_editing import editing_panel
+from gclass.ui.data_overview import columns_panel, overview_panel, what_was_read
+from gclass.ui.data_preparation import preparation_panel
+from gclass.ui.data_upload import upload_panel
+from gclass.ui.failures import explained
+from gclass.ui.state import workspace
+from gclass.ui.widgets import heading, show_code, tabs
+
+heading("Were my data read correctly, and how are they prepared?")
+upload_panel()
+space = workspace()
+what_was_read(space)
+
+panels = {
+    "Overview": overview_panel,
+    "Columns": columns_panel,
+    "Classes and curves": editing_panel,
+    "Preparation": preparation_panel,
+}
+if space.loaded.acquisitions:
+    from gclass.ui.mrs_panel import mrs_panel
+
+    panels["MR quality and phase"] = lambda _: mrs_panel()
+for tab, panel in zip(tabs(*panels, key="data_view"), panels.values(), strict=True):
+    if tab.open:
+        with tab, explained():
+            panel(space)
+# The page stays usable, and can undo the cause, when the data leave no pair of classes.
+with suppress(GclassError):
+    show_code(space.code())
