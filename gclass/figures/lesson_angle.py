@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from gclass.figures.lesson_parts import axis, bound_lines, cursor, estimates, log_axis
+from gclass.figures.lesson_parts import axis, bound_lines, cursor, estimates, log_axis, margins
 from gclass.figures.style import ACCENT, CONTRAST, NEUTRAL, line, new_figure
 from gclass.lessons.angle import NAMES, QUANTITIES, RANGES, AngleCurves
 
@@ -44,6 +44,7 @@ def bounds_figure(curves: AngleCurves) -> go.Figure:
     return new_figure(
         traces,
         height=390,
+        margin=margins(top=10, right=205),
         xaxis=across,
         yaxis=heights,
         shapes=[cursor(getattr(setup, setup.along))],

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gclass import theory
-from gclass.figures.lesson_parts import axis, bound_lines, cursor, estimates, log_axis
+from gclass.figures.lesson_parts import axis, bound_lines, cursor, estimates, log_axis, margins
 from gclass.figures.style import (
     ACCENT,
     CONTRAST,
@@ -39,7 +39,7 @@ _LIMITS = (
     ),
     (lesson.KNOWN_FDR, "excess", "FDR, known C: excess", "Rate of Theorem 4.1"),
 )
-_SMALL = 300
+_SMALL = 330
 
 
 def error_and_angle_figure(result: Sweep, setup: DimensionSetup) -> go.Figure:
@@ -51,7 +51,8 @@ def error_and_angle_figure(result: Sweep, setup: DimensionSetup) -> go.Figure:
     traces.append(line(x, best, NEUTRAL, "Best possible", dash="dot", width=1.5))
     return new_figure(
         traces,
-        height=400,
+        height=410,
+        margin=margins(top=50),
         xaxis=_swept_axis(setup) | {"domain": [0, 0.44]},
         xaxis2=_swept_axis(setup) | {"domain": [0.56, 1], "anchor": "y2"},
         yaxis=axis("Error", range=[0, 0.55], tickformat=".0%", hoverformat=".1%"),
@@ -81,9 +82,10 @@ def limits_figure(result: Sweep, setup: DimensionSetup) -> go.Figure:
         panels[f"legend{number}"] = {"x": start, "y": 1.01, "yanchor": "bottom", "tracegroupgap": 0}
     heights = np.concatenate([trace["y"] for trace in traces])
     lowest = np.min(heights, where=heights > 1e-12, initial=0.01) / 2
+    panels["margin"] = margins(top=50)
     panels["legend"] = panels.pop("legend1")
     return new_figure(
-        traces, 330, yaxis=log_axis("Mean learning error, or excess", lowest), **panels
+        traces, _SMALL, yaxis=log_axis("Mean learning error, or excess", lowest), **panels
     )
 
 
@@ -106,6 +108,7 @@ def discoveries_figure(result: Sweep, setup: DimensionSetup) -> go.Figure:
     return new_figure(
         traces,
         height=_SMALL,
+        margin=margins(top=50),
         xaxis=_swept_axis(setup),
         yaxis=axis("Features kept", rangemode="tozero", hoverformat=".2f"),
         shapes=[cursor(setup.position)],
@@ -131,6 +134,7 @@ def realised_fdr_figure(shares: dict[str, Floats], fdr: float) -> go.Figure:
     return new_figure(
         traces,
         height=_SMALL,
+        margin=margins(top=50),
         xaxis=axis("FDR level asked for", **share),
         yaxis=axis("False share of discoveries", **share),
         shapes=[cursor(fdr)],

@@ -42,6 +42,11 @@ def cursor(x: float) -> dict[str, Any]:
     return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
 
 
+def margins(top: int = 30, right: int = 14) -> dict[str, Any]:
+    """Room for the labels and the legend. Margins that fit themselves draw a chart twice."""
+    return {"l": 58, "r": right, "t": top, "b": 46, "autoexpand": False}
+
+
 def axis(title: str, **options: Any) -> dict[str, Any]:
     """An axis whose title stays close, since a lesson's charts are small."""
     return {"title": {"text": title, "standoff": 10}} | options

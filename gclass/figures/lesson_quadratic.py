@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from gclass.figures.lesson_parts import axis, bound_lines, cursor, log_axis
+from gclass.figures.lesson_parts import axis, bound_lines, cursor, log_axis, margins
 from gclass.figures.style import ACCENT, CONTRAST, NEUTRAL, PALETTE, line, new_figure, translucent
 from gclass.lessons.conic import regions
 from gclass.lessons.quadratic import (
@@ -49,6 +49,7 @@ def boundaries_figure(fit: QuadraticFit) -> go.Figure:
     return new_figure(
         traces,
         height=400,
+        margin=margins(),
         xaxis=axis("Feature x", range=x, **bare),
         yaxis=axis("Feature y", range=y, scaleanchor="x", **bare),
     )
@@ -93,6 +94,7 @@ def threshold_figure(fit: QuadraticFit, thresholds: Floats, mean_excess: Floats)
     return new_figure(
         traces,
         height=400,
+        margin=margins(),
         xaxis=axis("Threshold on |ln(variance ratio)|", range=[0, HIGHEST_THRESHOLD]),
         yaxis=axis("Error", range=[0, top], tickformat=".3~p"),
         shapes=[cursor(fit.setup.threshold)],
@@ -118,7 +120,8 @@ def perturbation_figure(found: Perturbations) -> go.Figure:
     lowest = np.min(found.learning_error, where=found.learning_error > 0, initial=0.01) / 2
     return new_figure(
         [dots, current],
-        height=340,
+        height=360,
+        margin=margins(top=60),
         xaxis=axis(
             "L2 distance from the best score",
             **_LOGARITHMIC,
@@ -142,7 +145,8 @@ def small_ball_figure(balls: SmallBalls) -> go.Figure:
         )
     return new_figure(
         traces,
-        height=340,
+        height=360,
+        margin=margins(top=60),
         xaxis=axis("Radius ε", **_LOGARITHMIC),
         yaxis=log_axis("Chance that |best score| ≤ ε", max(balls.exact[0], 1e-12) / 3),
     )
