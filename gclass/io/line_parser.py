@@ -12,7 +12,7 @@ from itertools import compress, islice
 
 import numpy as np
 
-from gclass.io.blocks import Block, BlockReader
+from gclass.io.flat_cells import Block, BlockReader
 from gclass.io.grid_builder import GridBuilder
 from gclass.io.notation import choose_notation
 from gclass.io.separators import is_number, split_line
