@@ -32,7 +32,10 @@ text {{ fill: currentColor; text-anchor: middle; dominant-baseline: middle }}
 .line.rule {{ stroke: {ACCENT}; stroke-width: 3 }}
 """
 _picture = st.components.v2.component(
-    "angle_picture", html=_HTML, css=_CSS, js=(files("gclass.ui") / "angle_picture.js").read_text()
+    "angle_picture",
+    html=_HTML,
+    css=_CSS,
+    js=(files("gclass.ui") / "angle_picture.js").read_text("utf-8"),
 )
 
 
