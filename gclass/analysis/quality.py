@@ -38,7 +38,7 @@ def problems(acquisition: Acquisition) -> list[str]:
 
 
 def quality_table(data: Dataset) -> pd.DataFrame:
-    """One row per MR spectrum, those with problems first."""
+    """One row per MR spectrum, indexed by its place in the data; those with problems first."""
     scans = data.acquisitions or ()
 
     def column(field: str) -> np.ndarray:
@@ -58,7 +58,7 @@ def quality_table(data: Dataset) -> pd.DataFrame:
             "Bandwidth (Hz)": column("bandwidth_hz").round(),
         }
     )
-    return table.iloc[np.argsort(table["Problems"] == "", kind="stable")].reset_index(drop=True)
+    return table.iloc[np.argsort(table["Problems"] == "", kind="stable")]
 
 
 def warnings(data: Dataset) -> list[str]:

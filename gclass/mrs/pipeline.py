@@ -29,7 +29,7 @@ def process(scans: Sequence[Scan], progress: Progress = no_progress) -> Dataset:
 
 def prepare_scan(scan: Scan) -> tuple[Complexes, Acquisition]:
     """One scan's complex spectrum on the common grid, and its quality."""
-    scan = scan.with_fid(scan.fid.astype(complex) / np.abs(scan.fid).max())
+    scan = scan.with_fid(scan.fid.astype(complex) / np.abs(scan.fid).max()).shortened()
     seen = survey(scan)
     cleaned = remove_water(scan, seen)
     found = find_correction(cleaned, seen.noise)

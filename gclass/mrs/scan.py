@@ -12,6 +12,8 @@ from gclass.types import Bools, Complexes, Floats
 
 FEWEST_POINTS = 128
 MOST_POINTS = 65_536
+LONGEST = 1000
+"""Cycles per ppm: over 3 s at 7 T, by when nothing but noise is left."""
 # A scanner's filter, and any first-order phase applied to a spectrum, move the start of the
 # signal round to its last samples. Those are therefore taken to lie just before time zero.
 WRAPPED_SHARE = 1 / 64
@@ -78,6 +80,13 @@ class Scan:
     def with_fid(self, fid: Complexes) -> Self:
         """Another signal, measured the same way."""
         return replace(self, fid=fid)
+
+    def shortened(self) -> Self:
+        """The scan without any stretch that is later than LONGEST, apart from its wrapped end."""
+        kept = int(LONGEST * self.bandwidth_ppm)
+        if len(self.fid) <= kept:
+            return self
+        return self.with_fid(np.roll(self.fid, 8)[np.r_[8:kept, :8]])
 
     def mirrored(self) -> Self:
         """The scan as a reader with the opposite sign convention would see it."""

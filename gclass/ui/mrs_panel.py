@@ -6,19 +6,38 @@ from dataclasses import replace
 import streamlit as st
 
 from gclass.analysis import quality
+from gclass.figures.phase import phase_figure
 from gclass.mrs.grid import PIVOT_PPM
+from gclass.prepare import Preparation
 from gclass.simulate.brain import cohort_zip
 from gclass.ui.cache import cached
 from gclass.ui.state import current_preparation, set_preparation, workspace
-from gclass.ui.widgets import table
+from gclass.ui.widgets import chart, table
 
 _STEEPEST = 60.0
 
 
 def mrs_panel() -> None:
     """Everything about the workspace's MR spectra that other curves do not have."""
-    _phase_controls()
-    table(cached(quality.quality_table, workspace().raw), "quality", height=280)
+    data = workspace().raw
+    rows = cached(quality.quality_table, data)
+    controls, picture = st.columns([1, 3], gap="large")
+    with controls:
+        _phase_controls()
+    shown = table(
+        rows, "quality", height=250, key="mrs_rows", on_select="rerun", selection_mode="single-row"
+    )
+    # A selection can outlive the data that it was made in.
+    selected = [row for row in shown.selection.rows if row < len(rows)] or [0]
+    automatic = data.take(rows.index[selected])
+    chosen = current_preparation()
+    manual = Preparation(phase0=chosen.phase0, phase1=chosen.phase1, magnitude=chosen.magnitude)
+    with picture:
+        chart(
+            phase_figure(automatic, manual.apply(automatic)),
+            "Well-phased peaks stand upright and symmetric. Tick a row below to see its spectrum.",
+            key="mrs_spectrum",
+        )
     st.caption(
         "SNR is the tallest signal between 0.5 and 4 ppm over the noise's deviation. Linewidth is "
         "that of the tallest singlet, at half height. Residual water, now removed, is given as a "
@@ -48,13 +67,12 @@ def _phase_controls() -> None:
         mrs_phase1=float(min(max(preparation.phase1, -_STEEPEST), _STEEPEST)),
         mrs_magnitude=preparation.magnitude,
     )
-    zero, first, magnitude = st.columns(3, vertical_alignment="center", gap="medium")
     sliders = (
-        (zero, "phase0", "Zero-order phase (°)", 180.0, "Turns every spectrum alike"),
-        (first, "phase1", "First-order phase (° per ppm)", _STEEPEST, f"Zero at {PIVOT_PPM:g} ppm"),
+        ("phase0", "Zero-order phase (°)", 180.0, "Turns every spectrum alike"),
+        ("phase1", "First-order (° per ppm)", _STEEPEST, f"Zero at {PIVOT_PPM:g} ppm"),
     )
-    for column, step, label, limit, meaning in sliders:
-        column.slider(
+    for step, label, limit, meaning in sliders:
+        st.slider(
             label,
             -limit,
             limit,
@@ -66,7 +84,7 @@ def _phase_controls() -> None:
             on_change=_store,
             args=(step,),
         )
-    magnitude.toggle(
+    st.toggle(
         "Magnitude spectra",
         key="mrs_magnitude",
         help="A baseline that needs no phase. Its lines are broader, and lactate loses its sign.",

@@ -101,6 +101,7 @@ WRITERS = {
     "LCModel": lcmodel,
     "LCModel in UTF-16": lambda fid: lcmodel(fid, "utf-16"),
     "jMRUI": jmrui,
+    "jMRUI with CR line ends": lambda fid: {"case.txt": jmrui(fid)["case.txt"].replace(b"\n", b"")},
 }
 
 

@@ -91,6 +91,11 @@ def test_choline_alone_stays_choline(make_scan, shift):
     assert agreement(spoiled(truth, shift=shift), truth) > 0.98
 
 
+def test_a_very_long_signal_gives_the_same_spectrum(make_scan, healthy):
+    truth = make_scan(healthy, noise=0.01, points=32_768)
+    assert agreement(spoiled(truth), truth) > 0.995
+
+
 def test_phase_and_scale_make_no_difference_at_all(make_scan, healthy):
     scan = spoiled(make_scan(healthy, noise=0.5))
     factors = (1, -1, 1e-30 * np.exp(0.3j), 1e30j)

@@ -50,7 +50,7 @@ def from_complex(
     centre, dwell_s = WATER_PPM, step * _SECONDS[unit] if unit in _SECONDS else None
     on_ppm = not in_time and unit != "Hz" and axis is not None and (unit == "ppm" or step < 0.1)
     if on_ppm and axis is not None:
-        if frequency is None:
+        if not frequency:
             frequency = ASSUMED_MHZ
             notes.append("The table states no frequency; 127.8 MHz (3 T) was assumed.")
         values, centre = _whole_band(values, axis, step)

@@ -1,5 +1,6 @@
 """Which MR format a file is in, by its content where that tells and otherwise by its name."""
 
+import io
 import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
@@ -60,7 +61,8 @@ def reader_for(name: str, content: bytes) -> Reader | None:
 
 def decode(content: bytes) -> str:
     """A header's text. Only its ASCII matters, so no other character needs to be right."""
-    return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "latin-1")
+    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "latin-1"
+    return io.TextIOWrapper(io.BytesIO(content), encoding).read()
 
 
 def _refusal(kind: str) -> Reader:

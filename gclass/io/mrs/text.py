@@ -16,7 +16,7 @@ from gclass.io.mrs.recording import (
 from gclass.types import Floats
 
 _SIGNAL_TITLE = re.compile(r"(?im)^\W*Signal (?:number: *)?\d+ out of \d+.*$")
-_NAMELIST_END = re.compile(r"(?im)[$&]END|^[ \t]*/[ \t]*\r?$")
+_NAMELIST_END = re.compile(r"(?im)[$&]END|^[ \t]*/[ \t]*$")
 _PROTON_MHZ_PER_TESLA = 42.577
 
 
