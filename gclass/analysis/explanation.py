@@ -26,7 +26,7 @@ class Explanation:
 
     @classmethod
     def of(cls, data: Dataset, pair: Pair, per_point: Floats) -> "Explanation":
-        """Neighbouring points' amounts often cancel, so those of a curve are summed in stretches."""
+        """Neighbouring points' amounts often cancel, so a curve's are summed in stretches."""
         points = len(per_point)
         count = min(_STRETCHES, points) if data.is_curve else points
         starts = np.arange(count) * points // count

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gclass.classifiers.adaptive.fitting import FittedView, fit_views
 from gclass.classifiers.adaptive.sources import Source, features_of, source
-from gclass.classifiers.adaptive.stacking import fit_stack
+from gclass.classifiers.adaptive.stacking import Stack, fit_stack
 from gclass.classifiers.adaptive.task import Task
 from gclass.classifiers.adaptive.views import View, views_for
 from gclass.classifiers.labels import encode_labels
@@ -62,9 +62,11 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         self.typical_ = typical_values(curves) if self.wavelet is None else np.empty(0)
         self.unit_ = float(np.fmax.reduce(np.abs(curves), axis=None, initial=0)) or 1.0
         curves = self._scaled(curves)
+        # With one curve per class nothing can be held out, and only the plainest view is safe.
+        tried = self.catalogue()[: 1 if task.lone.all() else None]
         fitted: list[tuple[FittedView, Floats]] = []
-        for name in dict.fromkeys(view.source for view in self.catalogue()):
-            views = [view for view in self.catalogue() if view.source == name]
+        for name in dict.fromkeys(view.source for view in tried):
+            views = [view for view in tried if view.source == name]
             fitted += fit_views(views, self._source(name), curves, task)
         self._combine(fitted, task)
         return self
@@ -75,7 +77,7 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         self.linear_ = np.zeros((task.classes, self.n_features_in_))
         if not fitted:
             return
-        stack = fit_stack(np.array([scores for _, scores in fitted]), task.jury)
+        stack = _stack(fitted, task)
         self.shares_, self.intercept_ = stack.shares[stack.shares > 0], stack.intercept
         for (part, _), share in zip(fitted, stack.shares, strict=True):
             if share > 0:
@@ -84,7 +86,7 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         linear = [(part, scores) for part, scores in fitted if part.view.is_linear]
         if not linear:
             return
-        stack = fit_stack(np.array([scores for _, scores in linear]), task.jury)
+        stack = _stack(linear, task)
         for (part, _), share in zip(linear, stack.shares, strict=True):
             as_curves = part.as_curves(self._source(part.view.source))
             self.linear_ += share * stack.mixing.T @ as_curves / self.unit_
@@ -104,7 +106,7 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         return softmax(self._class_scores(X), axis=1)
 
     def catalogue(self) -> tuple[View, ...]:
-        """Every view that was tried."""
+        """The views that suit these columns."""
         is_curve = wavelet_basis(self.n_features_in_, self.wavelet).wavelet is not None
         return views_for(self.n_features_in_, is_curve)
 
@@ -223,3 +225,8 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         check_option("second", second, [name for name in classes if name != first])
         unit = np.eye(len(classes))
         return unit[classes.index(second)] - unit[classes.index(first)]
+
+
+def _stack(fitted: list[tuple[FittedView, Floats]], task: Task) -> Stack:
+    is_plain = np.array([part.view.is_linear and not part.view.screened for part, _ in fitted])
+    return fit_stack(np.array([scores for _, scores in fitted]), is_plain, task.jury)

@@ -7,6 +7,7 @@ import numpy as np
 
 from gclass.classifiers.adaptive.ridge import fit_ridge
 from gclass.classifiers.adaptive.screening import strongest
+from gclass.classifiers.adaptive.shapes import Shapes
 from gclass.classifiers.adaptive.sources import Coefficients, Source, features_of
 from gclass.classifiers.adaptive.task import Task
 from gclass.classifiers.adaptive.views import View
@@ -15,7 +16,7 @@ from gclass.types import Floats, Ints
 # With more rows and more features than this, a view keeps only so many features. The others'
 # features overlap much, so they get fewer: an eighth of the rows, within these limits.
 _WIDEST_LINEAR = 2048
-_WIDEST_NONLINEAR = (640, 1536)
+_WIDEST_NONLINEAR = (512, 1536)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,28 +62,38 @@ def fit_views(
     views: Sequence[View], source: Source, curves: Floats, task: Task
 ) -> Iterator[tuple[FittedView, Floats]]:
     """Views of one source with their held-out scores; none when no feature varies."""
-    columns = np.arange(source.size)
-    if len(views) == 1:
-        # Its features are all standardised, so those that it cannot afford need not be stored.
-        columns = columns[_affordable(views[0], np.ones(source.size), len(curves))]
+    offered = [_offered(view, source, len(curves)) for view in views]
+    columns = np.unique(np.concatenate(offered))
     features = features_of(source, curves, columns)
     centre, deviation = _centre_in_place(features, task.weights.astype(features.dtype))
     varies = deviation > 0
-    for view in views if varies.any() else ():
+    for view, its_columns in zip(views, offered, strict=True):
+        kept = np.searchsorted(columns, its_columns)
+        if not varies[kept].any():
+            continue
         factor = varies * np.where(varies, deviation, 1) ** -view.power
         if isinstance(source, Coefficients):
             factor *= source.basis.scale**view.smoothing
-        kept = _affordable(view, factor * deviation, len(curves))
-        chosen = features if len(kept) == len(columns) else features[:, kept]
+        kept = kept[_affordable(view, (factor * deviation)[kept], len(curves))]
         precision = float if view.is_linear else np.float32
-        responses = view.response(np.multiply(chosen, factor[kept]).astype(precision, copy=False))
+        scaled = features[:, kept]
+        scaled *= factor[kept]
+        responses = view.response(scaled.astype(precision, copy=False))
         found = fit_ridge(responses, task, strongest(responses, task) if view.screened else None)
         used = np.flatnonzero(found.weights.any(axis=1)) if view.screened else slice(None)
         means = (task.averaging.astype(precision) @ responses[:, used]).T
-        del chosen, responses
+        del scaled, responses
         if found.weights.any():
             scaling = columns[kept[used]], centre[kept[used]], factor[kept[used]]
             yield FittedView(view, *scaling, found.weights[used], means), found.held_out
+
+
+def _offered(view: View, source: Source, rows: int) -> Ints:
+    """The source's features that are worth storing for this view."""
+    if not isinstance(source, Shapes):
+        return np.arange(source.size)
+    columns = np.flatnonzero(source.is_wide == view.anywhere)
+    return columns[_affordable(view, np.ones(len(columns)), rows)]
 
 
 def _centre_in_place(features: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -11,15 +11,15 @@ import numpy as np
 from scipy.linalg import eigh
 
 from gclass.classifiers.adaptive.task import Task
-from gclass.types import Bools, Floats, Ints
+from gclass.types import Floats, Ints
 
 # Penalties as shares of the features' total variance, down to what each precision resolves.
-_PENALTIES = {"float64": 10 ** np.arange(1, -8.1, -0.5), "float32": 10 ** np.arange(1, -5.6, -0.5)}
+_PENALTIES = {"float64": np.logspace(1, -8, 14), "float32": np.logspace(1, -5.3, 10)}
 # Leaving out a unit solves a system of its size; for larger ones, refitting by folds is cheaper.
 _LARGEST_BLOCK = 64
 
-Reweighting = Callable[[Bools], tuple[Ints, Floats]]
-"""From the rows that train: the columns to use, and a factor for each."""
+Reweighting = Callable[[int | None], tuple[Ints, Floats]]
+"""From the fold that is left out, if any: the columns to use, and a factor for each."""
 
 
 class Discriminant(NamedTuple):
@@ -84,8 +84,13 @@ class RidgePath:
         for block in blocks:
             units, size = block.shape
             part, roots = basis[block], root[block]
-            products = (part[:, :, None] * part[:, None]).reshape(units * size**2, -1)
-            remainder = (gains @ products.T).reshape(-1, units, size, size).astype(float)
+            remainder = np.empty((len(gains), units, size, size))
+            for row in range(size):
+                line = (
+                    (part[:, row, None] * part[:, row:]).reshape(-1, gains.shape[1]) @ gains.T
+                ).T
+                line = line.reshape(len(gains), units, -1)
+                remainder[:, :, row, row:] = remainder[:, :, row:, row] = line
             if not self._is_wide:
                 remainder += np.eye(size) - roots * roots.mT
             missed = residuals[:, block]
@@ -106,20 +111,20 @@ def fit_ridge(features: Floats, task: Task, reweight: Reweighting | None = None)
     Whatever `reweight` learns from the labels is learned again without each fold.
     """
 
-    def path_of(training: Bools) -> tuple[RidgePath, Ints | slice, Floats]:
-        columns, factors = reweight(training) if reweight else (slice(None), np.ones(1, "f4"))
+    def path_without(fold: int | None) -> tuple[RidgePath, Ints | slice, Floats]:
+        columns, factors = reweight(fold) if reweight else (slice(None), np.ones(1, np.float32))
         chosen = features[:, columns] * factors if reweight else features
-        rows = slice(None) if training.all() else training
+        rows = slice(None) if fold is None else task.fold != fold
         return RidgePath(chosen[rows], task.targets[rows], task.weights[rows]), columns, factors
 
-    whole, columns, factors = path_of(np.ones(len(features), bool))
+    whole, columns, factors = path_without(None)
     judged, fold = task.judged, task.fold[task.judged]
     if reweight is None and task.blocks[-1].shape[1] <= _LARGEST_BLOCK:
         scores = whole.held_out(judged, task.blocks)
     else:
         scores = np.empty((len(whole.penalties), len(judged), task.classes))
         for number in np.unique(fold[fold >= 0]):
-            path, its_columns, its_factors = path_of(task.fold != number)
+            path, its_columns, its_factors = path_without(number)
             left_out = features[judged[fold == number]][:, its_columns] * its_factors
             scores[:, fold == number] = path.scores(left_out)
     if task.lone.any():

@@ -73,10 +73,8 @@ def source(name: str, points: int, wavelet: str | None) -> Source:
             return Coefficients(points, wavelet)
         case "contour":
             return Contour(points)
-        case "local shapes":
-            return Shapes(points, (1, 4, 16), rich=False)
         case _:
-            return Shapes(points, (1, 2), rich=True)
+            return Shapes(points)
 
 
 def features_of(source: Source, curves: Floats, columns: Ints | slice = slice(None)) -> Floats:

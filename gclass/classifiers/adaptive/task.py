@@ -10,7 +10,7 @@ from gclass.types import Bools, Floats, Ints
 
 FOLDS = 5
 # Beyond these, more held-out scores cost time and hardly move the few numbers fitted to them.
-_JUDGED_ROWS = 1200
+_JUDGED_ROWS = 900
 _JUDGED_PER_CLASS = 60
 _ROWS_PER_BATCH = 256
 
@@ -65,7 +65,7 @@ class Task:
     @cached_property
     def judged(self) -> Ints:
         """The rows that get held-out scores: all, or whole units spread evenly over each class."""
-        quota = max(max(_JUDGED_ROWS, len(self.codes) // 4) // self.classes, _JUDGED_PER_CLASS)
+        quota = max(max(_JUDGED_ROWS, len(self.codes) // 5) // self.classes, _JUDGED_PER_CLASS)
         chosen = []
         for code, rows in enumerate(np.bincount(self.codes)):
             units = np.unique(self.unit[self.codes == code])

@@ -16,12 +16,13 @@ def _unchanged(features: Floats) -> Floats:
 
 def _tamed(features: Floats) -> Floats:
     """Bounded, so that one odd value cannot outvote the others."""
-    return np.tanh(features / 1.5)
+    features *= 1 / 1.5
+    return np.tanh(features, out=features)
 
 
 def _sizes(features: Floats) -> Floats:
     """Squares near the mean, as in a quadratic rule, but growing slowly far from it."""
-    return np.log1p(np.square(features))
+    return np.log1p(np.square(features, out=features), out=features)
 
 
 def _ramps(features: Floats) -> Floats:
@@ -38,8 +39,9 @@ def _products(features: Floats) -> Floats:
 class View(NamedTuple):
     """Features of `source`, divided by their deviation to a `power`, then put through `response`.
 
-    A response gives one or more whole copies of the columns. `smoothing` is the power of its scale
-    that multiplies a wavelet coefficient. A `screened` view keeps its strongest responses only.
+    A response may overwrite its input, and gives whole copies of the columns. `smoothing` is the
+    power of its scale that multiplies a wavelet coefficient. A `screened` view keeps its strongest
+    responses only. `anywhere` takes the shapes under wide windows, not those under narrow ones.
     """
 
     name: str
@@ -49,6 +51,7 @@ class View(NamedTuple):
     response: Callable[[Floats], Floats] = _unchanged
     smoothing: float = 0
     screened: bool = False
+    anywhere: bool = False
 
     @property
     def is_linear(self) -> bool:
@@ -81,8 +84,8 @@ _CURVE_VIEWS = (
         _tamed,
         screened=True,
     ),
-    View("Local shapes", "peaks and edges that may shift a little", "local shapes", 1, _tamed),
-    View("Texture", "peaks and edges wherever they lie", "texture", 1, _tamed),
+    View("Local shapes", "peaks and edges that may shift a little", "shapes", 1, _tamed),
+    View("Texture", "peaks and edges wherever they lie", "shapes", 1, _tamed, anywhere=True),
 )
 _FEATURE_VIEWS = (
     View("As measured", "every feature in its own unit", "points", 0),
