@@ -48,7 +48,7 @@ reading_options = _together(
 preparation_options = _together(
     click.option("--crop", type=(float, float), metavar="LOW HIGH", help="Keep this axis range."),
     click.option("--despike", is_flag=True, help="Remove spikes of one or two points."),
-    _choice("--baseline", "none arpls polynomial rubberband", "Subtract this baseline."),
+    _choice("--baseline", "none airpls polynomial rubberband", "Subtract this baseline."),
     _choice("--normalise", "none snv unit", "Scale each curve."),
     click.option("--derivative", type=click.IntRange(0, 2), help="Savitzky-Golay derivative."),
     click.option("--phase0", type=float, help="MR spectra: extra phase in degrees."),
@@ -61,16 +61,16 @@ def read_source(source: str | Sequence[str], options: Mapping[str, Any]) -> "Dat
     """The curves as read, unprepared, under a command's `reading_options`."""
     from gclass.io import ReadOptions, read
 
-    return read(source, options["labels"], **_given(options, ReadOptions))
+    return read(source, options["labels"], **given_options(options, ReadOptions))
 
 
 def chosen_preparation(options: Mapping[str, Any]) -> "Preparation":
     """The steps that a command's `preparation_options` ask for."""
     from gclass.prepare import Preparation
 
-    return Preparation(**_given(options, Preparation))
+    return Preparation(**given_options(options, Preparation))
 
 
-def _given(options: Mapping[str, Any], settings: Any) -> dict[str, Any]:
+def given_options(options: Mapping[str, Any], settings: Any) -> dict[str, Any]:
     names = (field.name for field in fields(settings))
     return {name: options[name] for name in names if options[name] is not None}

@@ -73,6 +73,9 @@ class Axis:
             return 0
         if self.unit or (self.values % 1 != 0).any():
             return 3
+        # R and spreadsheets number any columns V1, X1 or Column1; x.1 and t1 are someone's choice.
+        if self.is_counting and self.prefix.strip() not in ("", "V", "X", "Column", "col"):
+            return 2
         if self.is_counting or np.ptp(steps) > 1:
             return 1
         return 3 if abs(steps[0]) > 1 and len(steps) > 1 else 2

@@ -72,8 +72,7 @@ def _prevailing(
 ) -> list[Part]:
     curves: Counter[Hashable] = Counter()
     for part in parts:
-        # A table of patients' ages has a row for each spectrum, and must not outvote them.
-        curves[trait(part)] += len(part.data) * (1 + 2 * part.data.is_curve)
+        curves[trait(part)] += len(part.data)
     (usual, count), *others = curves.most_common()
     if others and others[0][1] == count:
         rivals = [next(p.name for p in parts if trait(p) == t) for t in (usual, others[0][0])]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gclass.errors import InputError
+from gclass.io import limits
 from gclass.io.files import Upload
 from gclass.io.grid import Grid
 from gclass.io.line_parser import LineParser
@@ -31,6 +32,8 @@ def read_delimited(file: Upload, options: ReadOptions) -> Grid:
         raise InputError(f"{file.name} is empty. Export it again.")
     try:
         separator = SEPARATORS[options.separator] if options.separator else choose_separator(sample)
+        if separator != " ":
+            limits.check_values(file.name, max(line.count(separator) for line in sample))
         rows = sum(
             np.count_nonzero(np.frombuffer(lines, np.uint8) == 10) for lines in _blocks(text)
         )

@@ -145,14 +145,15 @@ def _unpacked(file: Upload, alone: bool) -> Iterator[Upload]:
             limits.check_unpacked(file.name, size, len(members))
             folder = "" if alone else file.name[: -len(".zip")] + "/"
             for member in sorted(members, key=lambda member: natural_order(member.filename)):
-                limits.check_upload(member.filename, member.file_size)
                 with archive.open(member) as stream:
                     content = stream.read(member.file_size)
                 yield Upload(folder + member.filename.replace("\\", "/"), content)
     elif file.suffix == ".gz" and not file.name.lower().endswith(".nii.gz"):
         with damage_reported(file.name, "a gzip file"):
-            content = gzip.GzipFile(fileobj=io.BytesIO(file.content)).read(limits.UPLOAD_BYTES + 1)
-        limits.check_upload(f"{file.name}, unpacked only so far,", len(content))
+            # Seeking unpacks without keeping anything; the stated size wraps at 4 GB.
+            size = gzip.GzipFile(fileobj=io.BytesIO(file.content)).seek(limits.UNPACKED_BYTES + 1)
+            limits.check_unpacked(file.name, size)
+            content = gzip.decompress(file.content)
         yield Upload(file.name[: -len(".gz")], content)
     else:
         yield file

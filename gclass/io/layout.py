@@ -20,7 +20,8 @@ def choose_layout(table: Grid, top: int, options: ReadOptions) -> str:
     corner = table.text(0, slice(1))[0] if top else ""
     edges = header[:12] + header[-12:]
     across = find_axis(header[1:JUDGED]) if top else None
-    down = find_axis(body.column(0).tolist())
+    # Two or three numbers are in order too often by chance.
+    down = find_axis(body.column(0).tolist()) if len(body) > 3 or table.width == 2 else None
     along, downward = _strength(across, min(len(header), JUDGED) - 1), _strength(down, len(body))
     named_axis = axis_column(table, top)
 

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 from gclass.errors import GclassError, InputError, LimitError, MissingAnswerError
 from gclass.io import limits, mrs
@@ -12,6 +11,7 @@ from gclass.io.formats import read_file, read_sheets
 from gclass.io.grid import Grid
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part
+from gclass.io.wording import listed
 from gclass.types import Progress
 
 _SHEET = re.compile(
@@ -32,7 +32,7 @@ def load(
     failures: dict[str, GclassError] = {}
     if scans:
         try:
-            parts.append(Part(mrs.read_spectra(scans, **options.acquisition)))
+            parts.append(Part(mrs.read_spectra(scans, progress=progress, **options.acquisition)))
         except GclassError as error:
             failures[next(iter(scans))] = error
     others = [file for file in files if file.name not in scans]
@@ -63,7 +63,7 @@ def load(
         raise asked[0] if asked else _nothing_read(failures)
     if len(asked) > len({part.name for part in parts}):
         raise asked[0]
-    whole = combine(parts)
+    whole = combine(_without_tables_of_details(parts, failures))
     used = set(whole.data.ids.tolist())
     spare_files = sorted((f for f in others if f.name not in used), key=lambda f: not _is_sheet(f))
     for file in spare_files[:_MOST_SPARE]:
@@ -72,12 +72,23 @@ def load(
     return whole, sheets, {name: str(error) for name, error in failures.items()}
 
 
-def with_failures(part: Part, failures: dict[str, str]) -> Part:
-    """The part, with a note on each file that was set aside."""
+def _without_tables_of_details(parts: list[Part], failures: dict[str, GclassError]) -> list[Part]:
+    """Beside curves, a table of named columns describes the samples, and may be their sheet."""
+    curves = [part for part in parts if part.data.is_curve]
+    details = [part for part in parts if not part.data.is_curve]
+    if 3 * sum(len(part.data) for part in curves) < sum(len(part.data) for part in details):
+        return parts
+    for part in details:
+        failures[part.name] = InputError(f"{part.name} holds named columns, not curves.")
+    return curves
+
+
+def failure_notes(failures: dict[str, str]) -> list[str]:
+    """A note on each file that was set aside."""
     notes = [f"Set aside: {message}" for message in list(failures.values())[:_MOST_NAMED]]
     if len(failures) > _MOST_NAMED:
-        notes.append(f"Also set aside: {', '.join(list(failures)[_MOST_NAMED:])}.")
-    return replace(part, data=replace(part.data, notes=(*notes, *part.data.notes)))
+        notes.append(f"Also set aside: {listed(list(failures)[_MOST_NAMED:], 200)}.")
+    return notes
 
 
 def _is_sheet(file: Upload) -> bool:

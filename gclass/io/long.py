@@ -1,7 +1,6 @@
 """A table with one value in each row: an ID, a place on the axis, and the value."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from gclass.io.grid import Grid
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct, make_part
 from gclass.io.vocabulary import is_named
+from gclass.io.wording import listed
 from gclass.types import Ints, Strings
 
 MOST_COLUMNS = 16
@@ -34,8 +34,10 @@ def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> lis
     others = [c for c in range(body.width) if c not in (value, place, *imaginary)]
     # A row number, or an error beside each value, is not part of a curve's identity.
     keys = [c for c in others if not _varies_along(body, c, names[c], levels[c], named)]
-    if not keys:
+    left_out = [names[c] for c in others if c not in keys and not _counts(body, c)]
+    if not keys or (len(left_out) > 2 and options.layout is None):
         return None
+    notes = [f"Only {names[value]!r} was read as values, not {listed(left_out)}."] * bool(left_out)
     curve = _curves(body, names, levels, keys, place)
     curves, points = curve.max() + 1, levels[place].max() + 1
     repeated = len(body) - 1 - _numbered([curve, levels[place]]).max()
@@ -65,7 +67,7 @@ def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> lis
     unit = unit or words.unit_in(names[place])
     if axis is not None and not _same_reach(curve, axis[levels[place]], fill):
         order = np.argsort(curve, kind="stable")
-        return [
+        first, *rest = [
             make_part(
                 body.name,
                 values[None, rows],
@@ -76,13 +78,14 @@ def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> lis
             )
             for number, rows in enumerate(np.split(order, np.cumsum(np.bincount(curve))[:-1]))
         ]
+        return [first.noted(*notes), *rest]
     limits.check_values(body.name, int(curves * points))
     wide = np.full((curves, points), np.nan, values.dtype)
     wide[curve, levels[place]] = values
     part = make_part(
         body.name, wide, options, axis=axis, unit=unit, features=features, columns=columns
     )
-    return [replace(part, layout="long")]
+    return [part.noted(*notes)]
 
 
 def _levels(body: Grid, column: int) -> Ints:

@@ -16,7 +16,7 @@ from gclass.io.files import Source, Sources, file_stem, open_files, source_name
 from gclass.io.formats import read_sheets
 from gclass.io.grid import Grid
 from gclass.io.label_sheet import Joined, join_sheet
-from gclass.io.loading import load, with_failures
+from gclass.io.loading import failure_notes, load
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct
 from gclass.io.wording import listed
@@ -99,7 +99,7 @@ def examine(
                 joined = _join_first([sheet], keys, options)
                 failures.pop(sheet.name, None)
                 break
-    notes = list(with_failures(part, failures).data.notes)
+    notes = [*failure_notes(failures), *part.data.notes]
     sheet_columns = joined.columns if joined else {}
     columns |= sheet_columns
     notes += joined.notes if joined else ()
@@ -119,6 +119,7 @@ def examine(
     else:
         candidates = _without(columns, label_column, *options.ignore)
         group_column = roles.guess_group(candidates, classes, id_column)
+        group_column = group_column or _sample_folder(candidates, classes)
         # A sheet with a row for each patient shows which curves are one patient's.
         if group_column is None and joined and joined.key in candidates:
             shared = len(set(columns[joined.key])) < len(ids)
@@ -224,11 +225,27 @@ def _label_column(
             names = set(columns[title].tolist())
             # sub-01, sub-02, ... are patients; class1, class2 hold many curves each.
             numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1
-            people = any(words.is_named(re.sub(r"\d+$", "", name), words.PERSON) for name in names)
+            people = all(map(words.numbers_a_person, names))
             sparse = numbered and len(columns[title]) < 2 * len(names)
-            split = any(_SPLIT.search(name) for name in names)
+            split = any(
+                _SPLIT.fullmatch(word) for name in names for word in re.split(r"[\W_]", name)
+            )
             if len(names) <= limits.CLASSES and not (people or sparse or split):
                 return title
+    return None
+
+
+def _sample_folder(columns: roles.Columns, classes: Strings | None) -> str | None:
+    """The folders that each hold one sample's curves: named as people, or within the classes."""
+    for title in ("folder", "subfolder", "file"):
+        cells = columns[title].tolist() if title in columns else []
+        names = set(cells)
+        if not 1 < len(names) < len(cells):
+            continue
+        pairs = set(zip(cells, classes, strict=True)) if classes is not None else set()
+        nested = len({label for _, label in pairs}) * 2 <= len(pairs) == len(names)
+        if all(map(words.numbers_a_person, names)) or (nested and title != "file"):
+            return title
     return None
 
 

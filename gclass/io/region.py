@@ -127,7 +127,7 @@ def _stated_unit(grid: Grid, start: int) -> str:
 def _starts_with_header(table: Grid) -> bool:
     """Whether a first row of mostly numbers is an axis or sample numbers, and not a curve."""
     if len(table) == 1:
-        return False
+        return any(vocabulary.is_named(cell, vocabulary.LABEL) for cell in table.row(0)[:9])
     body = table.rows(slice(1, 200))
     numeric = body.numeric_columns
     words = [(column, table.text(0, [column])[0]) for column in np.flatnonzero(table.is_word[0])]

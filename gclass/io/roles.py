@@ -104,6 +104,7 @@ def _only(found: Sequence[str], columns: Columns, source: str) -> str:
 def guess_group(columns: Columns, label: Strings | None, id_column: str | None) -> str | None:
     """The column named as a patient, or else as a sample, whose values repeat."""
     classes = 0 if label is None else variety(label)[0]
+    converted = label is not None and list(columns) == ["id", "group"]
     ranked = []
     for name, cells in columns.items():
         distinct, filled = variety(cells)
@@ -111,7 +112,7 @@ def guess_group(columns: Columns, label: Strings | None, id_column: str | None) 
         if not (person or is_named(name, words.SAMPLE) or name == id_column):
             continue
         # A "group" no finer than the classes is an arm of the study, not a sample.
-        arm = is_named(name, words.LIKELY_LABEL) and distinct <= classes
+        arm = is_named(name, words.LIKELY_LABEL) and distinct <= classes and not converted
         if 0 < distinct < filled and not arm:
             ranked.append((not person, distinct, name))
     return min(ranked)[-1] if ranked else None

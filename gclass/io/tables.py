@@ -8,15 +8,15 @@ import numpy as np
 from gclass.errors import InputError
 from gclass.io import vocabulary as words
 from gclass.io.axes import is_ordered
+from gclass.io.columns import read_columns, read_pairs
 from gclass.io.grid import Grid
-from gclass.io.layout import axis_column, choose_layout
+from gclass.io.layout import choose_layout
 from gclass.io.long import read_long
 from gclass.io.options import ReadOptions
-from gclass.io.part import Part, make_part
+from gclass.io.part import Part
 from gclass.io.region import find_region
 from gclass.io.vocabulary import is_named
 from gclass.io.wide import read_rows
-from gclass.io.wording import listed
 
 _UNIT_ROW = re.compile(r"|units?")
 _ORANGE_TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|n|numeric")
@@ -33,7 +33,7 @@ def read_table(grid: Grid, options: ReadOptions) -> list[Part]:
     body = table.rows(slice(top, None))
     header, declared = _without_orange_prefixes(_header(table, top), declared)
     layout = options.layout or ("rows" if declared is not None else None)
-    parts = _pairs(table, top, options) if layout in (None, "columns") else None
+    parts = read_pairs(table, top, options) if layout in (None, "columns") else None
     if parts:
         layout = "columns"
     elif layout in (None, "long") and (parts := read_long(body, header, options)):
@@ -44,10 +44,13 @@ def read_table(grid: Grid, options: ReadOptions) -> list[Part]:
             "the value. Set layout (--layout) to 'rows' or 'columns'."
         )
     elif (layout := layout or choose_layout(table, top, options)) == "columns":
-        parts = [_read_columns(table, top, options, region.unit)]
+        parts = [read_columns(table, top, options, region.unit)]
     else:
         _check_overhang(table, top)
-        parts = [read_rows(body, header, options, region.unit, declared)]
+        # Above a column of names, "Wavelength (nm)" describes the rest of the header.
+        corner = header[0] if header and body.is_word[0, 0] else ""
+        unit = region.unit or words.unit_in(corner if is_named(corner, words.AXIS) else "")
+        parts = [read_rows(body, header, options, unit, declared)]
     parts[0] = parts[0].noted(*region.notes, first=True)
     return [replace(part, layout=layout) for part in parts]
 
@@ -143,93 +146,3 @@ def _check_overhang(table: Grid, top: int) -> None:
                 f"header has {table.widths[top - 1]:,}. Put quotes around cells that hold the "
                 "separator, or set separator (--separator)."
             )
-
-
-def _pairs(table: Grid, top: int, options: ReadOptions) -> list[Part] | None:
-    """Curves that each bring their own axis, in columns x, y, x, y, ..."""
-    if table.width % 2 or table.width < 4 or len(table) - top < 8:
-        return None
-    numbers = table.numbers[top:]
-    axes = []
-    for column in range(0, table.width, 2):
-        axes.append(numbers[np.isfinite(numbers[:, column]), column].real)
-        if len(axes[-1]) < 8 or not is_ordered(axes[-1]):
-            return None
-    low, high = max(x.min() for x in axes), min(x.max() for x in axes)
-    titles = [{re.sub(r"[\W\d_]", "", name) for name in table.row(row)[::2]} for row in range(top)]
-    repeated_title = any(len(names) == 1 and is_named(*names, words.AXIS) for names in titles)
-    rising = all(is_ordered(numbers[:, c].real) for c in range(1, table.width, 2))
-    if high - low < 0.5 * np.ptp(axes[0]) or (rising and not repeated_title):
-        return None
-    if table.is_word[top:].any():
-        line = table.lines[top + table.is_word[top:].any(axis=1).argmax()]
-        raise InputError(f"{table.name}, line {line} holds a word among the values. Correct it.")
-    # The names stand above either column of a pair, in whichever row tells the pairs apart.
-    rows = [table.text(row, slice(side, None, 2)) for row in range(top) for side in (1, 0)]
-    names = max(rows, key=lambda row: len(set(row)), default=np.array([""] * len(axes)))
-    unit = words.unit_in(" ".join(table.text(slice(top), 0)))
-    return [
-        make_part(
-            table.name,
-            numbers[None, np.isfinite(numbers[:, 2 * pair]), 2 * pair + 1],
-            options,
-            axis=axis,
-            unit=unit,
-            columns={"id": names[pair : pair + 1]} if len(set(names)) > 1 else {},
-        )
-        for pair, axis in enumerate(axes)
-    ]
-
-
-def _read_columns(table: Grid, top: int, options: ReadOptions, unit: str) -> Part:
-    """One curve in each column: the table is turned, and its header rows become columns."""
-    short = np.flatnonzero(table.widths[top:] < table.width) + top
-    short = short[table.is_number[short].sum(axis=1) > (table.width == 2)]
-    if len(short):
-        raise InputError(
-            f"{table.name}, line {table.lines[short[0]]} has {table.widths[short[0]]:,} cells "
-            f"where others have {table.width:,}. The file may be cut short, or a cell may hold "
-            "the separator. Correct or remove that line."
-        )
-    body = table.rows(slice(top, None))
-    if table.width == 1:
-        return read_rows(body.transposed(), None, replace(options, label_column="none"), unit)
-    first = axis_column(table, top) or 0
-    header = table.column(first).tolist()
-    titles = table.row(top - 1) if top else [""] * table.width
-    measured = body.numeric_columns | (np.arange(table.width) > first) & ~body.is_word.any(axis=0)
-    for column, title in enumerate(titles):
-        is_axis = (
-            column < 3 and is_named(title, words.AXIS) and is_ordered(body.numbers[:, column].real)
-        )
-        extra = is_axis or is_named(title, words.SUMMARY) or title in options.ignore
-        measured[column] &= column > first and not extra
-    if not measured.any():
-        raise InputError(f"{table.name} has an axis but no values. Export it again.")
-    unit = next(filter(None, map(words.unit_in, header[:top])), unit)
-    if top and not words.names_a_role(header[0]):
-        header[0] = "id"
-    # What an instrument writes above a lone curve is about the measurement, not the sample.
-    start = top if measured.sum() == 1 and not any(map(words.names_a_role, header[1:top])) else 0
-    numbers = _joined_complex(table, titles, measured)
-    turned = replace(table, numbers=numbers).rows(slice(start, None)).columns(measured).transposed()
-    turned = replace(turned, lines=np.flatnonzero(measured) + 1)
-    declared = dict.fromkeys(range(top - start), "meta")
-    part = read_rows(turned, header[start:], options, unit, declared)
-    left_out = [
-        t or f"column {c + 1}" for c, t in enumerate(titles) if not measured[c] and c != first
-    ]
-    left_out = [title for title in left_out if not words.IMAGINARY.search(title)]
-    return part.noted(f"Not read as curves: {listed(left_out)}.") if left_out else part
-
-
-def _joined_complex(table: Grid, titles: list[str], measured: np.ndarray) -> np.ndarray:
-    """The numbers, with each imaginary column added to its real one and no longer `measured`."""
-    real = [c for c, title in enumerate(titles) if words.REAL.search(title)]
-    imaginary = [c for c, title in enumerate(titles) if words.IMAGINARY.search(title)]
-    if not imaginary or len(real) != len(imaginary):
-        return table.numbers
-    numbers = table.numbers.astype(complex)
-    numbers[:, real] += 1j * numbers[:, imaginary]
-    measured[imaginary] = False
-    return numbers

@@ -21,7 +21,7 @@ GROUP = _words(
     + r"|(?:replicate )?groups?(?: id)?|pid"
 )
 SAMPLE = _words(r"(?:sample|specimen|case|probe|muestra|echantillon|échantillon)s?" + _NUMBERED)
-PERSON = _words(rf"sub|pat|pt|p|s|{GROUP.pattern}|{SAMPLE.pattern}")
+_PERSON = _words(rf"sub|pat|pt|p|s|{GROUP.pattern}|{SAMPLE.pattern}")
 ID = _words(
     r"(?:.+ )?ids?|names?|identifier|title|(?:file|spectrum|spectra|curve|scan|measurement)s?"
     + r"(?: ?path)?"
@@ -35,7 +35,10 @@ METADATA = _words(
     (?: (?:id|no|nr|number|order|years?|yrs?|y|months?|days?|kg|cm|test|at .+|of .+))?
     |time|timestamp|time ?point|.+ date"""
 )
-SUMMARY = _words(r"(?:grand )?totals?|sum|summe|mean|average|avg|median|sd|std(?: ?dev)?|stdev")
+SUMMARY = _words(
+    r"(?:grand )?totals?|sum|summe|mean|average|avg|median|sd|std(?: ?dev)?|stdev|sem|sigma"
+    r"|err(?:or)?|uncertainty"
+)
 AXIS = _words(
     r"""(?:x|t|wn|wl|nm|ppm|hz|ev|mz|m z|cm 1|1 cm|lambda|axis|x axis|wave|wave ?numbers?
     |wave ?lengths?|wellenzahl|wellenlänge|(?:raman ?|chemical ?)?shift|freq|frequency|energy|mass
@@ -77,6 +80,11 @@ def is_named(name: str, *kinds: re.Pattern[str]) -> bool:
 def names_a_role(name: str) -> bool:
     """Whether the name says that its column describes the curves."""
     return is_named(name, LABEL, LIKELY_LABEL, GROUP, SAMPLE, ID, METADATA)
+
+
+def numbers_a_person(name: str) -> bool:
+    """Whether the name is like sub-01 or patient7."""
+    return name[-1:].isdigit() and is_named(name.rstrip("0123456789"), _PERSON)
 
 
 def unit_in(text: str) -> str:

@@ -11,7 +11,7 @@ from gclass.prepare import steps
 from gclass.prepare.resampling import evenly_spaced
 from gclass.types import Progress, no_progress
 
-BASELINES = ("none", "arpls", "polynomial", "rubberband")
+BASELINES = ("none", "airpls", "polynomial", "rubberband")
 NORMALISATIONS = ("none", "snv", "unit")
 DERIVATIVES = (0, 1, 2)
 FEWEST_POINTS = 5
@@ -25,7 +25,7 @@ class Preparation:
     ----------
     crop : the lowest and highest axis value to keep, or None for all.
     despike : replace spikes of one or two points by the running median.
-    baseline : "none", "arpls", "polynomial" (cubic) or "rubberband".
+    baseline : "none", "airpls", "polynomial" (cubic) or "rubberband".
     normalise : "none", "snv" (mean 0, deviation 1) or "unit" (length 1).
     derivative : 0, 1 or 2; Savitzky-Golay over 11 points.
     phase0, phase1 : for MR spectra, degrees and degrees per ppm beyond the automatic phase.
@@ -94,7 +94,8 @@ class Preparation:
             f"phase {self.phase0:+g}° and {self.phase1:+g}° per ppm": self.phase0 or self.phase1,
             f"cropped to {low:.6g}–{high:.6g}": self.crop,
             "spikes removed": self.despike,
-            f"{self.baseline.replace('arpls', 'arPLS')} baseline removed": self.baseline != "none",
+            f"{self.baseline.replace('airpls', 'airPLS')} baseline removed": self.baseline
+            != "none",
             "SNV": self.normalise == "snv",
             "unit length": self.normalise == "unit",
             "first derivative": self.derivative == 1,

@@ -9,6 +9,7 @@ from gclass.types import Floats, Progress
 SPIKE_WINDOW = 5
 SPIKE_DEVIATIONS = 8
 DERIVATIVE_WINDOW = 11
+BASELINE_POINTS = 2048
 
 
 def despike(values: Floats) -> Floats:
@@ -36,33 +37,36 @@ def despike(values: Floats) -> Floats:
 
 
 def remove_baseline(values: Floats, method: str, progress: Progress) -> Floats:
-    """Subtract each curve's "arpls", "polynomial" or "rubberband" baseline."""
+    """Subtract each curve's "airpls", "polynomial" or "rubberband" baseline."""
     from pybaselines import Baseline
     from pybaselines.utils import ParameterWarning
 
-    points = values.shape[1]
-    fitter = Baseline(np.arange(points), check_finite=False, assume_sorted=True)
-    # The penalty on second differences scales as points⁴ for one stiffness at any resolution;
-    # the cap keeps the banded system solvable in double precision.
-    stiffness = min(1e6 * (points / 1000) ** 4, 1e12)
+    # A baseline varies slowly, so a long curve's is fitted to the means of short stretches.
+    points = np.arange(values.shape[1])
+    starts = points[:: -(-len(points) // BASELINE_POINTS)]
+    sizes = np.diff(starts, append=len(points))
+    centres = starts + (sizes - 1) / 2
+    fitter = Baseline(centres, check_finite=False, assume_sorted=True)
+    # Penalised third differences follow a steep fluorescence hump, where second ones cut under
+    # it. The weight scales as points⁶, for one stiffness at any resolution.
+    stiffness = max(1e9 * (len(centres) / 1000) ** 6, 100)
     fit = {
-        "arpls": lambda curve: fitter.arpls(curve, lam=stiffness, tol=1e-2),
+        "airpls": lambda curve: fitter.airpls(curve, lam=stiffness, diff_order=3),
         "polynomial": lambda curve: fitter.imodpoly(curve, poly_order=3),
         "rubberband": fitter.rubberband,
     }[method]
-    # Scaled, since the fits' tolerances are absolute; a straight line is its own baseline.
-    centred = values - values.mean(axis=1, keepdims=True)
-    size = np.abs(centred).max(axis=1)
-    bent = np.abs(np.diff(centred, 2)).max(axis=1) > 1e-12 * size
-    corrected = np.zeros_like(values)
+    corrected = values - values.mean(axis=1, keepdims=True)
     with warnings.catch_warnings():
-        # arPLS warns when it stops early on a curve that has almost no point below the fit.
+        # airPLS warns when it stops early on a curve that has almost no point below the fit.
         warnings.simplefilter("ignore", ParameterWarning)
-        for row in np.flatnonzero(bent):
-            curve = centred[row] / size[row]
-            corrected[row] = (curve - fit(curve)[0]) * size[row]
-            if row % 100 == 0:
-                progress(row / len(values))
+        for row, curve in enumerate(corrected):
+            coarse = np.add.reduceat(curve, starts) / sizes
+            size = np.abs(coarse).max()
+            # A straight line is its own baseline. The fits' tolerances assume a size near 1.
+            if np.abs(np.diff(coarse, 2)).max() > 1e-12 * size:
+                coarse = fit(coarse / size)[0] * size
+            curve -= np.interp(points, centres, coarse)
+            progress(row / len(values))
     return corrected
 
 

@@ -12,7 +12,7 @@ from gclass.ui.state import Workspace, set_preparation
 from gclass.ui.widgets import chart
 
 _NAMES = {
-    "arpls": "arPLS",
+    "airpls": "airPLS",
     "polynomial": "Cubic polynomial",
     "rubberband": "Rubber band",
     "snv": "SNV (mean 0, deviation 1)",
@@ -46,7 +46,7 @@ def preparation_panel(space: Workspace) -> None:
         if raw.is_curve:
             _crop(preparation, float(raw.axis[0]), float(raw.axis[-1]))
             st.toggle("Remove spikes", help="Cosmic rays of one or two points.", **bound("despike"))
-            hint = "arPLS suits fluorescence; the others suit gentle drift. Peaks must point up."
+            hint = "airPLS suits fluorescence; the others suit gentle drift. Peaks must point up."
             choose("Baseline", "baseline", BASELINES, hint)
         choose("Normalise", "normalise", NORMALISATIONS, "Removes differences of overall size.")
         if raw.is_curve:

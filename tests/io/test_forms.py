@@ -1,66 +1,28 @@
 """However a table is saved, it gives the data set that a clean one gives."""
 
 import gzip
-import io
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.io import savemat
 
-import gclass
-from gclass.io import Upload
-
-AXIS = np.linspace(400.5, 458.5, 30)
-LABELS = np.array(["tumör", "normal"] * 6)
-IDS = np.array([f"{number:03d}" for number in (7, 3, 12, 5, 1, 20, 31, 8, 9, 44, 10, 2)])
-_RNG = np.random.default_rng(0)
-VALUES = np.round(
-    1200 * np.sin(AXIS / 9) + _RNG.normal(0, 60, (12, 1)) + _RNG.normal(0, 5, (12, 30)), 4
+from tests.io.samples import (
+    AXIS,
+    IDS,
+    LABELS,
+    RNG,
+    VALUES,
+    csv,
+    lines,
+    long,
+    pairs,
+    read,
+    saved,
+    turned,
+    wide,
+    workbook,
 )
-
-
-def wide(name=lambda x: x, **columns):
-    described = pd.DataFrame({"id": IDS, "label": LABELS} | columns)
-    return pd.concat([described, pd.DataFrame(VALUES, columns=[name(x) for x in AXIS])], axis=1)
-
-
-def long(**names):
-    table = wide().melt(["id", "label"], var_name="x", value_name="value")
-    return table.astype({"x": float}).rename(columns=names)
-
-
-def csv(table, **options):
-    return table.to_csv(**{"index": False} | options)
-
-
-def turned(corner="wavenumber"):
-    return csv(wide().rename(columns={"id": corner}).T, index=True, header=False)
-
-
-def workbook(**sheets):
-    content = io.BytesIO()
-    with pd.ExcelWriter(content) as writer:
-        for name, (table, options) in sheets.items():
-            table.to_excel(writer, sheet_name=name, **{"index": False} | options)
-    return content.getvalue()
-
-
-def saved(save, **variables):
-    content = io.BytesIO()
-    save(content, **variables)
-    return content.getvalue()
-
-
-def read(content, name="t.csv", **options):
-    return gclass.read(
-        Upload(name, content.encode() if isinstance(content, str) else content), **options
-    )
-
-
-def lines(text, change):
-    return "\n".join(change(text.splitlines())) + "\n"
-
 
 CLEAN = csv(wide())
 NOTES = (pd.DataFrame({"Notes": ["Measured in May"], "Version": [2]}), {})
@@ -113,11 +75,11 @@ WHOLE = {
     "units in header": csv(wide("{} cm-1".format)),
     "prefix": csv(wide("abs_{}".format)),
     "descending": csv(wide().iloc[:, [0, 1, *range(31, 1, -1)]]),
-    "shuffled axis": csv(wide().iloc[:, [0, 1, *(2 + _RNG.permutation(30))]]),
+    "shuffled axis": csv(wide().iloc[:, [0, 1, *(2 + RNG.permutation(30))]]),
     "described last": csv(wide().iloc[:, [*range(2, 32), 1, 0]]),
     "age and batch": csv(wide(age=np.arange(12) + 40.5, batch=[1, 2, 3] * 4, dose=[5.5] * 12)),
     "notes with separators": csv(wide(notes=['a, "b"; c\nd'] * 12)),
-    "unusual names": csv(wide().rename(columns={"id": "Nummer", "label": "Befund"}).assign()),
+    "unusual names": csv(wide().rename(columns={"id": "Nummer", "label": "Befund"})),
     "columns": turned(),
     "columns under id": turned("id"),
     "columns, decimal commas": turned().replace(",", ";").replace(".", ","),
@@ -129,7 +91,7 @@ WHOLE = {
     "long shuffled": csv(long().sample(frac=1, random_state=0), index=True),
     "long, other names": csv(long(x="Wellenlänge", value="Messwert")),
     "long, unknown names": csv(long(x="a", value="b")),
-    "long with errors": csv(long().assign(sd=_RNG.random(360))),
+    "long with errors": csv(long().assign(sd=RNG.random(360))),
     "long, x as text": csv(long().assign(x=lambda table: "X" + table.x.astype(str))),
     "Orange": lines(
         csv(wide(), sep="\t"), lambda r: [r[0], "s\td" + "\tc" * 30, "meta\tclass", *r[1:]]
@@ -250,7 +212,7 @@ def test_tables_that_lack_a_header_or_labels(form):
     assert data.labels is None if labels is None else data.labels.tolist() == list(map(str, labels))
 
 
-PAIRS = "".join(f"{x}\t{y}\n" for x, y in zip(AXIS, VALUES[0], strict=True))
+PAIRS = pairs(VALUES[0])
 ONE_CURVE = {
     "bare": PAIRS,
     "commas": PAIRS.replace("\t", ","),
@@ -316,8 +278,8 @@ def test_the_numbers_in_a_header_are_the_axis(header, axis, unit):
     [
         [f"gene{n}" for n in range(1, 31)],
         [f"{n}_at" for n in range(1000, 1030)],
-        [f"ENSG{n:011d}" for n in np.cumsum(_RNG.integers(1, 99, 30))],
-        [f"{mass:.4f}" for mass in np.cumsum(_RNG.exponential(20, 30))],
+        [f"ENSG{n:011d}" for n in np.cumsum(RNG.integers(1, 99, 30))],
+        [f"{mass:.4f}" for mass in np.cumsum(RNG.exponential(20, 30))],
         ["Na", "Inf", "Y", "TP53", "IL6", "IL8", *(f"{a}{b}ine" for a in "ABCD" for b in "uvwxyz")],
     ],
 )

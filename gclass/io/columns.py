@@ -1,0 +1,128 @@
+"""A table with one curve in each column."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from gclass.errors import InputError
+from gclass.io import vocabulary as words
+from gclass.io.axes import Axis, is_ordered
+from gclass.io.grid import Grid, as_slice
+from gclass.io.layout import axis_column
+from gclass.io.options import ReadOptions
+from gclass.io.part import Part, distinct, make_part
+from gclass.io.vocabulary import is_named
+from gclass.io.wide import read_rows
+from gclass.io.wording import listed
+from gclass.types import Bools
+
+
+def read_pairs(table: Grid, top: int, options: ReadOptions) -> list[Part] | None:
+    """Curves that each bring their own axis, in columns x, y, x, y, ..."""
+    if table.width % 2 or table.width < 4 or len(table) - top < 8:
+        return None
+    numbers = table.numbers[top:]
+    axes = []
+    for column in range(0, table.width, 2):
+        axes.append(numbers[np.isfinite(numbers[:, column]), column].real)
+        if len(axes[-1]) < 8 or not is_ordered(axes[-1]):
+            return None
+    low, high = max(x.min() for x in axes), min(x.max() for x in axes)
+    titles = [{re.sub(r"[\W\d_]", "", name) for name in table.row(row)[::2]} for row in range(top)]
+    repeated_title = any(len(names) == 1 and is_named(*names, words.AXIS) for names in titles)
+    rising = all(is_ordered(numbers[:, c].real) for c in range(1, table.width, 2))
+    if high - low < 0.5 * np.ptp(axes[0]) or (rising and not repeated_title):
+        return None
+    if table.is_word[top:].any():
+        line = table.lines[top + table.is_word[top:].any(axis=1).argmax()]
+        raise InputError(f"{table.name}, line {line} holds a word among the values. Correct it.")
+    # The names stand above either column of a pair, in whichever row tells the pairs apart.
+    rows = [table.text(row, slice(side, None, 2)) for row in range(top) for side in (1, 0)]
+    names = max(rows, key=lambda row: len(set(row)), default=np.array([""] * len(axes)))
+    unit = words.unit_in(" ".join(table.text(slice(top), 0)))
+    return [
+        make_part(
+            table.name,
+            numbers[None, np.isfinite(numbers[:, 2 * pair]), 2 * pair + 1],
+            options,
+            axis=axis,
+            unit=unit,
+            columns={"id": names[pair : pair + 1]} if len(set(names)) > 1 else {},
+        )
+        for pair, axis in enumerate(axes)
+    ]
+
+
+def read_columns(table: Grid, top: int, options: ReadOptions, unit: str) -> Part:
+    """The table is turned, so that its header rows describe the curves as columns would."""
+    _check_widths(table, top)
+    if table.width == 1:
+        return read_rows(table.rows(slice(top, None)).transposed(), None, options, unit)
+    first = axis_column(table, top) or 0
+    titles = table.row(top - 1) if top else [""] * table.width
+    measured = _curve_columns(table.rows(slice(top, None)), titles, first, options)
+    left_out = [titles[c] or f"column {c + 1}" for c in np.flatnonzero(~measured) if c != first]
+    table = replace(table, numbers=_joined_complex(table, titles, measured))
+    if not measured.any():
+        raise InputError(f"{table.name} has an axis but no values. Export it again.")
+    names = table.text(slice(top), first).tolist()
+    unit = next(filter(None, map(words.unit_in, names)), unit)
+    names_axis = any(is_named(name, words.AXIS) for name in names[:1])
+    if top and not words.names_a_role(names[0]):
+        names[0] = "id"
+    # Above a lone curve stands its quantity or an instrument's setting, unless it is like S17.
+    is_id = top == 1 and names_axis and re.fullmatch(r"[A-Za-z][\w-]*\d", titles[measured.argmax()])
+    if measured.sum() == 1 and not is_id and not any(map(words.names_a_role, names[1:])):
+        table, top, names = table.rows(slice(top, None)), 0, []
+    turned = replace(table.columns(measured).transposed(), lines=np.flatnonzero(measured) + 1)
+    axis = table.numbers[top:, first].real
+    if (
+        np.isfinite(axis).all()
+        and not table.is_word[top:, as_slice(measured)].any()
+        and not Axis(np.arange(len(axis)), axis).is_scattered
+    ):
+        # The usual case needs no name for each point, which a folder of long curves would feel.
+        named = distinct([name or f"row {row + 1}" for row, name in enumerate(names)])
+        columns = {name: turned.column(row) for row, name in enumerate(named)}
+        part = make_part(
+            table.name, turned.numbers[:, top:], options, axis=axis, unit=unit, columns=columns
+        )
+    else:
+        header = [*names, *table.text(slice(top, None), first).tolist()]
+        part = read_rows(turned, header, options, unit, dict.fromkeys(range(top), "meta"))
+    return part.noted(f"Not read as curves: {listed(left_out)}.") if left_out else part
+
+
+def _check_widths(table: Grid, top: int) -> None:
+    short = np.flatnonzero(table.widths[top:] < table.width) + top
+    short = short[table.is_number[short].sum(axis=1) > (table.width == 2)]
+    if len(short):
+        raise InputError(
+            f"{table.name}, line {table.lines[short[0]]} has {table.widths[short[0]]:,} cells "
+            f"where others have {table.width:,}. The file may be cut short, or a cell may hold "
+            "the separator. Correct or remove that line."
+        )
+
+
+def _curve_columns(body: Grid, titles: list[str], first: int, options: ReadOptions) -> Bools:
+    """The columns of numbers after the axis, less a second axis and any means or errors."""
+    measured = body.numeric_columns | ~body.is_word.any(axis=0)
+    for column, title in enumerate(titles):
+        named_axis = column < 3 and is_named(title, words.AXIS)
+        is_axis = named_axis and is_ordered(body.numbers[:, column].real)
+        extra = is_axis or is_named(title, words.SUMMARY) or title in options.ignore
+        measured[column] &= column > first and not extra
+    return measured
+
+
+def _joined_complex(table: Grid, titles: list[str], measured: np.ndarray) -> np.ndarray:
+    """The numbers, with each imaginary column added to its real one and no longer `measured`."""
+    real = [c for c, title in enumerate(titles) if words.REAL.search(title)]
+    imaginary = [c for c, title in enumerate(titles) if words.IMAGINARY.search(title)]
+    if not imaginary or len(real) != len(imaginary):
+        return table.numbers
+    numbers = table.numbers.astype(complex)
+    numbers[:, real] += 1j * numbers[:, imaginary]
+    measured[imaginary] = False
+    return numbers
