@@ -1,7 +1,6 @@
 """Case review: coverage of the sets, the novelty test, time to a verdict, and memory."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -26,6 +25,12 @@ COHORTS = 20
 LEVEL = 0.9
 NAMED_FEATURES = ("alon", "golub")
 MANY = 100_000
+# A child's peak memory starts at its parent's, so a small process stands between.
+WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def simulated_cohorts():
@@ -55,11 +60,6 @@ def held_out(splits, settings):
     return map(np.concatenate, zip(*parts, strict=True))
 
 
-def holm(pvalues):
-    """The smallest Holm-adjusted p-value."""
-    return min(1, min(pvalues) * len(pvalues))
-
-
 def coverage(settings):
     sources = {"simulated brain": simulated_cohorts()}
     sources |= {name: reference_splits(name, arrays) for name, arrays in reference_sets().items()}
@@ -86,6 +86,7 @@ def coverage(settings):
     print_table(header.split(", "), rows())
     simulated = np.divide(*shares.pop("simulated brain"))
     real = np.divide(*np.sum(list(shares.values()), axis=0))
+    holm = min(1, min(pvalues) * len(pvalues))
     lowest = min(hits / samples for hits, samples in shares.values())
     print_target("Pooled coverage ≥ 88%, simulated", f"{simulated:.1%}", simulated >= 0.88)
     print_target(
@@ -93,8 +94,8 @@ def coverage(settings):
     )
     print_target(
         "No class significantly below 90%",
-        f"smallest Holm-adjusted p of {len(pvalues)} classes {holm(pvalues):.2g}",
-        holm(pvalues) > 0.05,
+        f"smallest Holm-adjusted p of {len(pvalues)} classes {holm:.2g}",
+        holm > 0.05,
     )
     print_target("Mean size on phoneme ≤ 1.3", f"{sizes['phoneme']:.2f}", sizes["phoneme"] <= 1.3)
 
@@ -214,11 +215,10 @@ def memory(settings):
 
 def run(*arguments):
     """A command's peak memory in MB and its wall time."""
-    start, quiet = time.perf_counter(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-m", "gclass", *arguments], **quiet) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1e3, time.perf_counter() - start
+    start = time.perf_counter()
+    command = [sys.executable, "-c", WATCHER, sys.executable, "-m", "gclass", *arguments]
+    kilobytes = subprocess.run(command, capture_output=True, check=True).stdout
+    return int(kilobytes) / 1e3, time.perf_counter() - start
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from gclass.ui.case_model import model_panel
 from gclass.ui.case_reports import case_report_button
 from gclass.ui.failures import explained
 from gclass.ui.state import workspace
-from gclass.ui.widgets import heading, show_code, tabs
+from gclass.ui.widgets import heading, plain, show_code, tabs
 
 heading("What is this new spectrum, and how sure is that?", DISCLAIMER)
 space = workspace()
@@ -23,7 +23,8 @@ with controls:
         "New case, or a batch",
         "case_files",
         many=True,
-        help="Scanner files, a table or a zip. Drop a SPAR file together with its SDAT.",
+        help="Scanner files, a table or a zip. Drop a SPAR file together with its SDAT. "
+        "Each upload replaces the last.",
     )
     picker = st.container()
 
@@ -39,10 +40,13 @@ with stage, explained():
 
     if case:
         with controls:
-            phase = case_panels.manual_phase(case)
             note = note_form(case)
         if case.worklist is not None:
             worklist_table(case)
+        verdict = st.container()
+        for remark in case.data.notes if dropped else ():
+            st.caption(plain(remark))
+        phase = case_panels.manual_phase(case)
         review = review_case(
             case.judge,
             case.data,
@@ -52,7 +56,8 @@ with stage, explained():
             phase=phase,
             noise=Noise(space.noise_kind, space.noise_level),
         )
-        case_panels.verdict_panel(review)
+        with verdict:
+            case_panels.verdict_panel(review)
         with controls:
             case_report_button(review, note)
 

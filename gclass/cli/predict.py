@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ import click
 
 from gclass.cli.cases import level_option, note, note_refusals, reading_for
 from gclass.cli.options import blaming, json_option, progress_bar
-from gclass.cli.sources import read_source, reading_options
+from gclass.cli.sources import given_options, read_source, reading_options
 
 if TYPE_CHECKING:
     from gclass.dataset import Dataset
@@ -51,7 +50,7 @@ def _read(source: tuple[str, ...], options: dict[str, Any]) -> Iterable["Dataset
 
     blocks = None
     if len(source) == 1 and options["labels"] is None:
-        chosen = ReadOptions(**{field.name: options[field.name] for field in fields(ReadOptions)})
+        chosen = ReadOptions(**given_options(options, ReadOptions))
         blocks = read_blocks(Path(source[0]), chosen)
     return blocks or [read_source(source, options)]
 

@@ -16,8 +16,8 @@ from gclass.errors import SettingError
 from gclass.types import Bools, Floats, Ints
 
 DEFAULT_LEVEL = 0.9
-CLOSE_CALL = 1 / 3
-"""A class with at least this share of the leading class's probability is never ruled out."""
+MOST_RULED_OUT = 0.2
+"""The classes that a case's set leaves out never hold more of its probability than this."""
 
 _TEMPERATURES = np.geomspace(1, 1e4, 81)
 _ROUNDING = 1e-9
@@ -92,10 +92,13 @@ class Calibration:
     def plausible(self, probabilities: Floats, level: float) -> Bools:
         """Which classes (n, classes) these calibrated probabilities cannot rule out.
 
-        Keeping close calls only adds coverage, and means that no set is empty.
+        Beside the conformal set, the likeliest classes stay until `MOST_RULED_OUT` is met. That
+        only adds coverage, leaves no set empty, and keeps a close call from looking confident.
         """
-        close = probabilities >= CLOSE_CALL * probabilities.max(axis=1, keepdims=True)
-        return close | (probabilities >= self.floors(level))
+        ascending = np.sort(probabilities, axis=1)
+        needed = ascending.cumsum(axis=1) > MOST_RULED_OUT
+        least = ascending.min(axis=1, where=needed, initial=1, keepdims=True)
+        return probabilities >= np.minimum(least, self.floors(level))
 
     def held_out_plausible(self, level: float) -> Bools:
         """The validation rows' sets. One that sets a floor gets no credit for meeting it."""

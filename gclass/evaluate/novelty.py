@@ -54,11 +54,10 @@ class Shapes:
         points = values.shape[1]
         origin, scale = _units(values, is_curve)
         scaled = _rescale(values, origin, scale)
-        membership = (codes == np.unique(codes)[:, None]) * weights
+        membership = (codes == np.arange(codes.max() + 1)[:, None]) * weights
         samples = membership.sum(axis=1)
         means = membership @ scaled / samples[:, None]
-        place = membership.argmax(axis=0)
-        rows = np.flatnonzero(np.rint(samples)[place] >= FEWEST_TO_BLEND)
+        rows = np.flatnonzero(np.rint(samples)[codes] >= FEWEST_TO_BLEND)
         wanted = min(
             _MOST_DIRECTIONS,
             round(weights[rows].sum()) // _SAMPLES_PER_DIRECTION,
@@ -67,7 +66,7 @@ class Shapes:
         if len(rows) > _MOST_ROWS:
             rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
         share = weights[rows, None] / weights[rows].sum()
-        residuals = (scaled[rows] - means[place[rows]]) * np.sqrt(share)
+        residuals = (scaled[rows] - means[codes[rows]]) * np.sqrt(share)
         variances, vectors = np.linalg.eigh(residuals @ residuals.T)
         kept = np.flatnonzero(variances > _NEGLIGIBLE**2)[::-1][:wanted]
         spreads = np.sqrt(variances[kept])
@@ -116,16 +115,22 @@ class NoveltyTest:
     ) -> Self:
         """Learn the shapes, and calibrate the limit on the folds.
 
-        Each sample's `weights` sum to one.
+        Each sample's `weights` sum to one, and no fold holds a whole class.
         """
-        distances = np.full((len(values), codes.max() + 1, 3), np.inf)
+        distances = np.empty((len(values), codes.max() + 1, 3))
         for fold in np.unique(folds):
             held = folds == fold
-            seen = np.unique(codes[~held])
             shapes = Shapes.fit(values[~held], codes[~held], weights[~held], is_curve)
-            distances[np.ix_(held, seen)] = shapes.distances(values[held])
-        own = distances[np.arange(len(values)), codes]
-        usual = np.quantile(own[np.isfinite(own[:, 0])], _USUAL, axis=0)
+            distances[held] = shapes.distances(values[held])
+        shapes = Shapes.fit(values, codes, weights, is_curve)
+        held_out, fitted = (
+            each[np.arange(len(values)), codes] for each in (distances, shapes.distances(values))
+        )
+        # Training curves lie farther along their own directions than new ones, and must pass too.
+        usual = np.maximum(
+            np.quantile(held_out, _USUAL, axis=0),
+            np.quantile(fitted, 1 - FALSE_ALARMS / 2, axis=0) * [1, 0, 0],
+        )
         # Zero along means that no direction was learned; zero across, that curves never vary.
         usual = np.where(usual > 0, np.maximum(usual, _NEGLIGIBLE), [np.inf, *[_NEGLIGIBLE] * 2])
         scores = _strangeness(distances, usual)
@@ -133,7 +138,7 @@ class NoveltyTest:
         if math.isinf(limit):
             limit = SMALL_COHORT_MARGIN * scores.max()
         limit = max(limit, 1.0)
-        return cls(Shapes.fit(values, codes, weights, is_curve), usual * limit, scores / limit)
+        return cls(shapes, usual * limit, scores / limit)
 
     def strangeness(self, values: Floats) -> Floats:
         """(n,) each curve's distance from its nearest class, as a multiple of the limit."""

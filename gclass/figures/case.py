@@ -6,12 +6,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gclass.analysis.review.case import CaseReview
-from gclass.analysis.review.verdicts import UNLIKE
 from gclass.dataset import Dataset
 from gclass.figures.curves import band_traces, metabolite_labels
 from gclass.figures.style import (
-    ACCENT,
     NEUTRAL,
+    SYMBOLS,
     class_colours,
     line,
     new_figure,
@@ -21,17 +20,18 @@ from gclass.figures.style import (
     translucent,
 )
 
-CASE_CAPTION = (
-    "The case over the usual range of the closest classes. The strips below it mark the regions "
-    "that speak for a class, in its colour."
-)
+INK = "rgb(29, 32, 38)"
+"""The case's colour, which no class has. A dark page swaps it for that of its text."""
+
+CASE_CAPTION = "The case over the usual range of the closest classes."
+STRIPS_CAPTION = " The strips below it mark the regions that speak for a class, in its colour."
 FEATURES_CAPTION = (
     "The features that weigh most: the case beside each class's mean and usual range, in "
     "deviations from the average of all training cases."
 )
 MAP_CAPTION = (
-    "Each dot is a training case, judged by a model that never saw it; the star is this case. "
-    "Above the dashed line a case is unlike any class."
+    "The star is this case; dots are training cases, each held out. Above the dashed line, a "
+    "case is too far from every class."
 )
 NEIGHBOURS_CAPTION = "The case over the training cases that resemble it most."
 
@@ -48,7 +48,8 @@ def case_figure(review: CaseReview, height: int = 280) -> tuple[go.Figure, str]:
         return _features_figure(review, shown, height), FEATURES_CAPTION
     profile = Dataset(model.means, model.axis, labels=np.array(model.classes))
     traces = band_traces(profile, model.bands, shown)
-    return _over_axis(review, traces + _region_strips(review), height), CASE_CAPTION
+    figure = _over_axis(review, traces + _region_strips(review), height)
+    return figure, CASE_CAPTION + STRIPS_CAPTION * bool(review.regions)
 
 
 def neighbours_figure(review: CaseReview, height: int = 300) -> go.Figure:
@@ -78,13 +79,13 @@ def map_figure(review: CaseReview, height: int = 300) -> go.Figure:
         return {"x": np.arcsinh(logs[:, 0] - logs[:, 1]), "y": np.log10(strangeness.clip(0.01, 99))}
 
     traces: list[dict[str, Any]] = []
-    for name, code in zip(review.pair, codes, strict=True):
+    for name, code, symbol in zip(review.pair, codes, SYMBOLS, strict=False):
         rows = np.flatnonzero(calibration.truth == code)
         rows = rows[:: -(-len(rows) // _MOST_DOTS)]
         dots = place(calibration.probabilities[rows], model.novelty.held_out[rows])
-        traces.append(_markers(plain(name), colours[name], size=7, opacity=0.75) | dots)
+        traces.append(_markers(plain(name), colours[name], size=7, symbol=symbol) | dots)
     star = place(review.result.probabilities, review.result.strangeness)
-    traces.append(_markers("This case", ACCENT, size=17, symbol="star") | star)
+    traces.append(_markers("This case", INK, size=17, symbol="star") | star)
 
     reach = 1.15 * max(2.0, *(np.abs(trace["x"]).max() for trace in traces))
     heights = np.concatenate([[-0.2, 0.1], *(trace["y"] for trace in traces)])
@@ -93,24 +94,30 @@ def map_figure(review: CaseReview, height: int = 300) -> go.Figure:
     multiples = np.array([0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 50])
     region = {"type": "rect", "layer": "below", "line": {"width": 0}, "y0": bottom, "y1": 0}
     limit = {"type": "line", "y0": 0, "y1": 0, "line": {"color": NEUTRAL, "dash": "dash"}}
-    leading, rival = (plain(name) for name in review.pair)
+    corner = {"xref": "paper", "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
     return new_figure(
         traces,
         height,
         xaxis={
-            "title": {"text": f"← odds for {rival} · odds for {leading} →"},
+            "title": {"text": "Odds between the two"},
             "range": [-reach, reach],
             "tickvals": list(ticks),
             "ticktext": list(ticks.values()),
             "showgrid": False,
         },
         yaxis={
-            "title": {"text": "Distance from the classes"},
+            "title": {"text": "Distance"},
             "range": [bottom, top],
             "tickvals": np.log10(multiples),
             "ticktext": [f"{multiple:g}" for multiple in multiples],
             "showgrid": False,
         },
+        showlegend=False,
+        margin={"l": 10, "r": 10, "t": 22, "b": 10},
+        annotations=[
+            corner | {"x": side, "text": plain(name), "font": {"color": colours[name]}}
+            for name, side in zip(review.pair, (1, 0), strict=True)
+        ],
         shapes=[
             *(
                 region | {"x0": 0, "x1": side * reach, "fillcolor": translucent(colours[name], 0.1)}
@@ -123,11 +130,15 @@ def map_figure(review: CaseReview, height: int = 300) -> go.Figure:
 
 def _over_axis(review: CaseReview, traces: list[dict[str, Any]], height: int) -> go.Figure:
     model = review.model
+    traces = [*traces, line(model.axis, review.curve, INK, "This case", width=1.1)]
+    drawn = np.concatenate([trace["y"] for trace in traces if "yaxis" not in trace])
+    # Room above the tallest peak for the metabolites' names.
+    room = {"include": drawn.max() + 0.25 * np.ptp(drawn)} if model.intake.is_mr else {}
     return new_figure(
-        [*traces, line(model.axis, review.curve, ACCENT, "This case", width=1.5)],
+        traces,
         height,
         xaxis=spectral_axis(model.unit, model.intake.feature_names is None),
-        yaxis={"title": {"text": "Value"}, "domain": [0.06, 1], "anchor": "x"},
+        yaxis={"title": {"text": "Value"}, "domain": [0.06, 1], "autorangeoptions": room},
         yaxis2={"domain": [0, 0.04], "visible": False, "range": [0, 1], "fixedrange": True},
         annotations=metabolite_labels(model.axis) if model.intake.is_mr else [],
     ).update_xaxes(anchor="free", position=0)
@@ -137,7 +148,7 @@ def _region_strips(review: CaseReview) -> list[dict[str, Any]]:
     colours = class_colours(review.model.classes)
     margin = np.ptp(review.model.axis) / min(2 * len(review.curve), 400)
     strips = []
-    for region in review.regions if review.verdict != UNLIKE else ():
+    for region in review.regions:
         colour = colours[review.pair[region.share < 0]]
         ends = np.array([region.low - margin, region.high + margin])
         strips.append(shaded(ends, np.zeros(2), np.ones(2), colour, yaxis="y2", fillcolor=colour))
@@ -161,7 +172,7 @@ def _features_figure(review: CaseReview, shown: list[str], height: int) -> go.Fi
             _markers(plain(name), colours[name], size=8)
             | {"x": places + 0.12 * number, "y": mean, "error_y": whiskers}
         )
-    star = _markers("This case", ACCENT, size=13, symbol="star")
+    star = _markers("This case", INK, size=13, symbol="star")
     return new_figure(
         [*traces, star | {"x": places, "y": standardised(review.curve)}],
         height,

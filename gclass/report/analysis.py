@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from gclass.analysis import error, quality
-from gclass.analysis.bands import class_bands
+from gclass.analysis.bands import Band, class_bands
+from gclass.analysis.explanation import Explanation, adaptive_rule
 from gclass.analysis.features import select_features
 from gclass.analysis.regions import candidates, feature_regions
 from gclass.analysis.review.wording import rule_text
@@ -20,6 +22,7 @@ from gclass.evaluate.outcome import Validation
 from gclass.evaluate.prediction import gaussian_prediction
 from gclass.figures.curves import bands_figure
 from gclass.figures.error import confusion_figure, error_figure, score_figure
+from gclass.figures.explanation import explanation_figure
 from gclass.figures.features import feature_map
 from gclass.figures.regions import regions_figure
 from gclass.report.rendering import render
@@ -71,6 +74,7 @@ def study_report(study: Study, settings: Settings, pair: Pair, held_out: Validat
         errors=_errors(held_out, pair),
         cautions=[*quality.warnings(numbered), *error.caveats(held_out)],
         bands=bands_figure(data, bands, height=250),
+        explanation=_explanation(study, pair, bands) if settings.rule == "adaptive" else None,
         feature_map=feature_map(selection, bands, height=370),
         features=_rows(features),
         feature_count=len(features),
@@ -96,6 +100,11 @@ def _errors(held_out: Validation, pair: Pair) -> dict[str, str]:
     if not math.isnan(predicted):
         errors["Gaussian prediction"] = f"{predicted:.1%} for the pair, from held-out scores"
     return errors
+
+
+def _explanation(study: Study, pair: Pair, bands: dict[str, Band]) -> go.Figure:
+    explanation = Explanation.of(study.data, pair, adaptive_rule(study).importance(*pair))
+    return explanation_figure(explanation, bands).update_layout(height=280)
 
 
 def _regions(study: Study, settings: Settings, pair: Pair, held_out: Validation) -> dict[str, Any]:

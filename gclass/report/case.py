@@ -10,7 +10,7 @@ from gclass.analysis.review import wording
 from gclass.analysis.review.case import CaseReview
 from gclass.analysis.review.verdicts import UNLIKE
 from gclass.figures.case import MAP_CAPTION, case_figure, map_figure
-from gclass.figures.style import NEUTRAL, class_colours
+from gclass.figures.style import class_colours
 from gclass.report.rendering import fragment, render
 
 _MOST_BARS = 6
@@ -46,15 +46,14 @@ def batch_report(
 
 def probability_bars(review: CaseReview) -> str:
     """The leading classes' probabilities, as HTML with its own style."""
-    colours, named = class_colours(review.model.classes), review.verdict != UNLIKE
+    colours, plausible = class_colours(review.model.classes), review.plausible
     bars = [
         {
             "name": name,
             "share": share,
             "text": wording.percent(share),
-            "colour": colours[name] if named else NEUTRAL,
-            "kept": named and name in review.plausible,
-            "ruled_out": named and name not in review.plausible,
+            "colour": colours[name],
+            "kept": name in plausible,
         }
         for name, share in review.probabilities.items()
     ]
@@ -68,11 +67,11 @@ def _section(review: CaseReview, note: ReviewerNote) -> dict[str, Any]:
         "headline": wording.headline(review),
         "meaning": wording.meaning(review),
         "track_record": wording.track_record(review),
-        "bars": probability_bars(review),
+        "bars": None if review.verdict == UNLIKE else probability_bars(review),
         "cautions": wording.cautions(review),
         "provenance": wording.provenance(review),
-        "chart": case_figure(review, height=215),
-        "map": (map_figure(review, height=215), MAP_CAPTION),
+        "chart": case_figure(review, height=205),
+        "map": (map_figure(review, height=150), MAP_CAPTION),
         "evidence": wording.evidence_rows(review),
         "glossary": wording.glossary(review),
         # Other patients' IDs do not belong in this one's file.

@@ -4,22 +4,31 @@ import hashlib
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from gclass.analysis.export import to_csv
 from gclass.analysis.model.fitting import Model
 from gclass.analysis.review.cohort import CohortModel
 from gclass.analysis.review.verdicts import predict
-from gclass.analysis.review.worklist import worklist
+from gclass.analysis.review.worklist import REFUSED, worklist
 from gclass.dataset import Dataset
 from gclass.report.case import ReviewerNote
 from gclass.types import Progress
 from gclass.ui.cache import cached
 from gclass.ui.case_files import Dropped, read_cases
 from gclass.ui.case_model import ModelChoice
-from gclass.ui.widgets import plain, table
 
 _MOST_LISTED = 5000
+_WIDTHS = {
+    "Case": 110,
+    "Verdict": 115,
+    "Not ruled out": 230,
+    "Your call": 120,
+    "Note": 320,
+    "Comment": 240,
+}
 _OTHER_CALLS = ("none of these classes", "cannot tell", "unusable measurement")
 
 
@@ -62,13 +71,12 @@ def dropped_case(choice: ModelChoice, dropped: Dropped, picker: Any) -> ChosenCa
     data = read_cases(dropped, model)
     if data is None:
         return None
-    for note in data.notes:
-        st.caption(plain(note))
     echo_time = dropped.answers.get("echo_time")
     if len(data) == 1:
         return ChosenCase(judge, data, 0, dropped)
     listed = cached(_worklist, model, data, choice.level, echo_time, label="Judging the batch")
-    row = _pick(picker, "Case", data, listed.index.tolist())
+    judged_first = np.argsort(listed["verdict"].to_numpy() == REFUSED, stable=True)
+    row = _pick(picker, "Case", data, listed.index[judged_first].tolist())
     return ChosenCase(judge, data, row, dropped, listed)
 
 
@@ -91,27 +99,44 @@ def note_form(case: ChosenCase) -> ReviewerNote:
 
 def worklist_table(case: ChosenCase) -> None:
     """The batch with the reviewer's calls and comments. A click on a line opens its case."""
-    assert case.worklist is not None
-    listed, data = case.worklist.assign(**{"your call": "", "comment": ""}), case.data
-    written = {key: note for key, note in _notes().items() if note.call or note.comment}
-    for row in listed.index[listed["case"].isin([name for name, _ in written])]:
-        if note := written.get(replace(case, row=row).key):
-            listed.loc[row, ["your call", "comment"]] = note.call, note.comment
+    listed, data, notes = case.worklist, case.data, _notes()
+    assert listed is not None
+
+    def annotated() -> pd.DataFrame:
+        """Made again at a download, which may follow a comment before the page has redrawn."""
+        lines = listed.assign(**{"your call": "", "comment": ""})
+        for row in lines.index[lines["case"].isin([name for name, _ in list(notes)])]:
+            if note := notes.get(replace(case, row=row).key):
+                lines.loc[row, ["your call", "comment"]] = note.call, note.comment
+        return lines.rename(columns=str.capitalize)
+
     key = f"case_worklist_{data.digest}"
 
     def open_case() -> None:
         for line, _ in st.session_state[key].selection.cells:
             st.session_state[_picker_key(data)] = int(listed.index[line])
 
-    table(
-        listed.rename(columns=str.capitalize),
-        "worklist",
+    st.dataframe(
+        annotated(),
+        hide_index=True,
         key=key,
         on_select=open_case,
         selection_mode="single-cell",
         height=min(38 + 28 * len(listed), 178),
         row_height=28,
-        column_config={"Probability": st.column_config.NumberColumn(format="%.2f")},
+        placeholder="",
+        column_order=_WIDTHS,
+        column_config={name: st.column_config.Column(width=_WIDTHS[name]) for name in _WIDTHS},
+    )
+    st.download_button(
+        "Download the worklist as CSV",
+        lambda: to_csv(annotated()),
+        "worklist.csv",
+        "text/csv",
+        key="case_download_worklist",
+        on_click="ignore",
+        icon=":material/download:",
+        type="tertiary",
     )
 
 

@@ -34,26 +34,29 @@ class Dropped:
 
 
 def drop_zone(label: str, key: str, *, many: bool, help: str) -> Dropped | None:
-    """An uploader whose files stay in `st.session_state[key]`, for it empties on other pages."""
+    """An uploader that moves its files to `st.session_state[key]`, where they outlast the page.
+
+    Each upload replaces the last, so that one patient's verdict is never taken for the next's.
+    """
     widget = st.session_state.setdefault(f"{key}_widget", f"{key}_{secrets.token_hex(4)}")
 
     def keep() -> None:
         given = st.session_state[widget]
-        files = [file for file in (given if many else [given]) if file]
-        st.session_state.pop(key, None)
-        if files:
-            st.session_state[key] = Dropped(tuple(Upload(f.name, f.getvalue()) for f in files))
+        if files := [Upload(f.name, f.getvalue()) for f in (given if many else [given]) if f]:
+            st.session_state[key] = Dropped(tuple(files))
+            del st.session_state[f"{key}_widget"]
 
-    shown = st.file_uploader(
-        label, accept_multiple_files=many, key=widget, on_change=keep, help=help
-    )
+    def close() -> None:
+        st.session_state.pop(key, None)
+
+    st.file_uploader(label, accept_multiple_files=many, key=widget, on_change=keep, help=help)
     dropped = st.session_state.get(key)
-    if dropped and not shown:
+    if dropped:
         more = f" and {len(dropped.files) - 1} more" if len(dropped.files) > 1 else ""
         st.button(
             f"Close {plain(dropped.files[0].name)}{more}",
             key=f"{key}_close",
-            on_click=lambda: st.session_state.pop(key, None),
+            on_click=close,
             icon=":material/close:",
             type="tertiary",
         )
@@ -74,8 +77,10 @@ def read_cases(dropped: Dropped, model: Model) -> Dataset | None:
                 dropped.choices[option] = doubt.answers if isinstance(doubt, Question) else ()
                 _ask(dropped, option)
         return None
-    unfit = any(map(model.intake.refusal, echo_times(data, None)))
-    if unfit and "echo_time" not in dropped.answers:
+    unfit = [echo for echo in echo_times(data, None) if model.intake.refusal(echo)]
+    # An LCModel RAW file's own echo time is often only its converter's default.
+    doubtful = unfit and any(file.suffix == ".raw" for file in dropped.files)
+    if (None in unfit or doubtful) and "echo_time" not in dropped.answers:
         _ask(dropped, "echo_time")
     return data
 
@@ -92,6 +97,13 @@ def _ask(dropped: Dropped, option: str) -> None:
     else:
         hint = "Used only for files that do not record it reliably."
         given = st.number_input(
-            TITLES[option], 1e-6, value=None, format="%g", key=key, help=hint, width=260
+            TITLES[option],
+            1e-6,
+            value=None,
+            format="%g",
+            key=key,
+            help=hint,
+            placeholder="Not in the file",
+            width=260,
         )
     dropped.answers[option] = given

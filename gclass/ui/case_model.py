@@ -17,6 +17,7 @@ from gclass.ui.cache import cached
 from gclass.ui.case_files import drop_zone
 from gclass.ui.failures import explained
 from gclass.ui.state import Workspace
+from gclass.ui.widgets import plain
 
 LEVELS = (0.8, DEFAULT_LEVEL, 0.95, 0.99)
 
@@ -32,7 +33,9 @@ class ModelChoice:
 
     def loaded(self) -> Model | None:
         """The saved model, if one was dropped in."""
-        return self.saved and cached(model_from_bytes, self.saved.content, self.saved.name)
+        if self.saved is None:
+            return None
+        return cached(model_from_bytes, self.saved.content, self.saved.name)
 
     def fitted(self, without: int | None = None) -> CohortModel:
         """The model of the cohort, less one member and its replicates if a row is given."""
@@ -46,8 +49,13 @@ class ModelChoice:
 
 def model_panel(space: Workspace) -> ModelChoice:
     """Load a model, or choose and save the cohort's."""
+    held = st.session_state.get("case_model_file")
+    # A new key folds the panel away once a file has been dropped in it.
     panel = st.expander(
-        "Model: load or save", not _has_cohort(space), key="case_panel", on_change="rerun"
+        f"Model: {plain(held.files[0].name) if held else 'load or save'}",
+        expanded=not held and not _has_cohort(space),
+        key=f"case_panel_{held and held.token}",
+        on_change="rerun",
     )
     with panel:
         dropped = drop_zone(

@@ -1,6 +1,7 @@
 """The parts of the Case page that show a review."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,6 +11,7 @@ from gclass.analysis.review import wording
 from gclass.analysis.review.case import CaseReview
 from gclass.analysis.review.verdicts import CONFIDENT, INDETERMINATE, UNLIKE
 from gclass.figures.case import (
+    INK,
     MAP_CAPTION,
     NEIGHBOURS_CAPTION,
     case_figure,
@@ -26,16 +28,24 @@ _MARKS = {
     INDETERMINATE: ":orange[:material/help:]",
     UNLIKE: ":red[:material/block:]",
 }
+# Python cannot tell reliably which theme is showing; the browser can.
+_INK_AS_TEXT = "".join(
+    f'.js-plotly-plot path[style*="{part}: {INK}"] {{{part}: currentColor !important}}'
+    for part in ("stroke", "fill")
+)
 
 
 def verdict_panel(review: CaseReview) -> None:
+    st.html(f"<style>{_INK_AS_TEXT}</style>")
     with st.container(border=True):
-        words, bars = st.columns([6, 5], gap="medium", vertical_alignment="center")
+        words: Any = st
+        if review.verdict != UNLIKE:
+            words, bars = st.columns([6, 5], gap="medium", vertical_alignment="center")
+            bars.html(probability_bars(review))
         words.markdown(
             f"### {_MARKS[review.verdict]} {plain(wording.headline(review))}\n"
             f"{plain(wording.meaning(review))}  \n**{plain(wording.track_record(review))}**"
         )
-        bars.html(probability_bars(review))
         st.caption(plain(" ".join([f"Case {review.id}.", *wording.provenance(review)])))
     if cautions := wording.cautions(review):
         st.warning("  \n".join(map(plain, cautions)), icon=":material/warning:")

@@ -66,3 +66,9 @@ def test_a_tiny_class_adds_no_direction():
     test = fit(np.vstack([values, tiny]), np.r_[codes, 2, 2])
     difference = (tiny[0] - tiny[1]) / np.linalg.norm(tiny[0] - tiny[1])
     assert np.linalg.norm(test.shapes.directions @ difference) < 0.7
+
+
+def test_training_curves_are_not_strange_to_their_own_test():
+    codes = np.repeat([0, 1], 30)
+    values = np.random.default_rng(4).normal(size=(60, 2000)) + codes[:, None]
+    assert np.mean(fit(values, codes, False).strangeness(values) > 1) < 0.025

@@ -161,11 +161,14 @@ def test_the_evidence_lies_on_the_peaks(model):
     assert first.share + second.share > 0.7
 
 
-def test_healthy_brain_is_known_by_its_naa(brain_model):
-    fresh = brain_cohort(1)
-    review = gclass.review_case(brain_model, fresh, np.argmax(fresh.labels == "healthy"))
-    assert review.pair[0] == "healthy"
-    assert any("NAA" in r.name and r.is_higher and r.share > 0 for r in review.regions)
+def test_the_evidence_names_the_metabolite(brain):
+    labels = np.resize(["with", "without"], len(brain))
+    alanine = 0.1 * np.exp(-(((brain.axis - 1.47) / 0.03) ** 2))
+    data = replace(brain, values=brain.values + np.outer(labels == "with", alanine), labels=labels)
+    review = gclass.review_case(gclass.fit_model(data, LINEAR), data)
+    row = wording.evidence_rows(review)[0]
+    assert (row["Where"][:4], row["This case is"]) == ("Ala,", "higher than without")
+    assert "Ala: alanine" in wording.glossary(review)
 
 
 def test_the_nearest_curves_are_the_nearest():

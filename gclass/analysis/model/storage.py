@@ -128,7 +128,7 @@ def _assemble(description: dict[str, Any], arrays: Arrays) -> Model:
 
     chosen = description["settings"]
     settings = Settings(**chosen | {"preparation": Preparation(**chosen["preparation"])})
-    needs = {
+    needs: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value
         for name, value in description["intake"].items()
     }

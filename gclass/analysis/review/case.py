@@ -7,7 +7,7 @@ from gclass.analysis.model.intake import echo_times
 from gclass.analysis.review.cohort import CohortModel
 from gclass.analysis.review.evidence import Neighbour, Region, nearest_curves, weigh_regions
 from gclass.analysis.review.stability import Stability, rephased, under_noise, under_phase
-from gclass.analysis.review.verdicts import Verdicts, judge, predict
+from gclass.analysis.review.verdicts import UNLIKE, Verdicts, judge, predict
 from gclass.dataset import Acquisition, Dataset
 from gclass.evaluate.conformal import DEFAULT_LEVEL
 from gclass.noise import Noise
@@ -26,6 +26,7 @@ class CaseReview:
     phase : the manual phase, in degrees and degrees per ppm.
     in_training : whether the model was trained on this very curve.
     left_out : how many cohort curves were withheld from the model for this review.
+    regions : those for the leading class, then its rival; none for a case unlike any class.
     noise : the noise of `under_noise`; its scale is in typical within-class deviations.
     """
 
@@ -84,6 +85,7 @@ def review_case(
     `level` and `echo_time` are as in `predict`. `phase` turns an MR spectrum by hand. `noise`
     tests the verdict's stability, with its scale in typical within-class deviations.
     """
+    training: Dataset | None
     if isinstance(source, CohortModel):
         model, training, left_out = source.model, source.training, source.left_out
     else:
@@ -95,6 +97,7 @@ def review_case(
     case = rephased(case, *phase)
     curve = model.prepare(case)[0]
     result = judge(model, curve[None], level)
+    is_unlike = result.verdicts[0] == UNLIKE
     return CaseReview(
         model=model,
         level=level,
@@ -108,7 +111,7 @@ def review_case(
         result=result,
         in_training=in_training,
         left_out=left_out,
-        regions=weigh_regions(model, curve, *result.ranked(0)[:2]),
+        regions=() if is_unlike else weigh_regions(model, curve, *result.ranked(0)[:2]),
         neighbours=() if training is None else nearest_curves(model, curve, training),
         noise=noise,
         under_noise=under_noise(model, curve, result, level, noise),

@@ -130,6 +130,6 @@ def judge(model: Model, values: Floats, level: float) -> Verdicts:
 def held_out_verdicts(model: Model, level: float) -> Verdicts:
     """The verdicts on the training curves, from the folds that never saw them."""
     plausible = model.calibration.held_out_plausible(level)
-    return Verdicts(
-        model.classes, model.calibration.probabilities, plausible, model.novelty.held_out
-    )
+    # The curve that sets the limit would have been beyond that of the others.
+    strangeness = np.nextafter(model.novelty.held_out, np.inf)
+    return Verdicts(model.classes, model.calibration.probabilities, plausible, strangeness)

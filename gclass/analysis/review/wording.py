@@ -8,7 +8,7 @@ from gclass.analysis.quality import ECHO_TIME_TOLERANCE_MS, problems
 from gclass.analysis.review.case import CaseReview
 from gclass.analysis.review.evidence import Region
 from gclass.analysis.review.stability import PHASE0_ERROR, PHASE1_ERROR, Stability
-from gclass.analysis.review.verdicts import CONFIDENT, UNLIKE, held_out_verdicts
+from gclass.analysis.review.verdicts import CONFIDENT, INDETERMINATE, UNLIKE, held_out_verdicts
 from gclass.analysis.settings import RULES, Settings
 from gclass.dataset import counted
 from gclass.evaluate.conformal import samples_needed
@@ -17,7 +17,7 @@ from gclass.mrs.metabolites import FULL_NAMES
 
 DISCLAIMER = "For research use, not a diagnosis."
 _FEWEST_ALIKE = 5
-_STEADY = 0.8
+_STEADY = 0.5
 
 
 def percent(probability: float) -> str:
@@ -38,12 +38,12 @@ def meaning(review: CaseReview) -> str:
     """What the verdict does and does not say."""
     if review.verdict == UNLIKE:
         return (
-            "Its shape is far from every class that the model knows, so no class is named and the "
-            "probabilities do not apply. It may be another condition, or a faulty measurement."
+            "Its shape is far from every class that the model knows, so none is named. It may be "
+            "another condition, a faulty measurement, or one made in another way."
         )
-    kept = f"The true class is wrongly ruled out in about {1 - review.level:.0%} of cases at most."
+    kept = f"The true class is kept in about {review.level:.0%} of cases or more."
     if review.verdict == CONFIDENT:
-        return f"Every other class that the model knows is ruled out. {kept}"
+        return f"The model's other classes are ruled out. {kept}"
     return f"{len(review.plausible)} classes cannot be ruled out. {kept}"
 
 
@@ -93,8 +93,11 @@ def cautions(review: CaseReview) -> list[str]:
     if gaps := int(np.isnan(review.curve).sum()):
         said.append(f"Typical values stand in for {counted(gaps, 'empty cell', 'empty cells')}.")
     for cause, check in (("phase error", review.under_phase), ("noise", review.under_noise)):
-        if review.verdict != UNLIKE and check and check.same_leader < _STEADY * check.trials:
-            said.append(f"A little {cause} often puts another class first; see the checks.")
+        if check is None:
+            continue
+        kept = check.same_leader if review.verdict == INDETERMINATE else check.same_verdict
+        if kept < _STEADY * check.trials:
+            said.append(f"A little {cause} would often alter this verdict; see the checks.")
     return said + model_cautions(model, review.level)
 
 
@@ -122,9 +125,10 @@ def provenance(review: CaseReview) -> list[str]:
         said.append(f"A cohort member, judged by a model that never saw it{replicates}.")
     if review.recorded_label:
         said.append(f"Labelled {review.recorded_label}.")
-    simulated = {"case": review.simulated, "training data": review.model.simulated}
-    if parts := [name for name in simulated if simulated[name]]:
-        said.append(f"Simulated {_listed(parts, 'and')}.")
+    if review.model.simulated:
+        said.append("Trained on simulated data.")
+    elif review.simulated:
+        said.append("Its source holds simulated data.")
     return said
 
 
@@ -165,7 +169,7 @@ def glossary(review: CaseReview) -> str:
 def checks(review: CaseReview) -> dict[str, str]:
     """The outcome of each check, by its name."""
     strangeness, noise = review.result.strangeness[0], review.noise
-    said = {"Shape": f"{strangeness:.2g} times as far from the nearest class as the limit allows."}
+    said = {"Shape": f"Distance from the nearest class: {strangeness:.2f} (limit 1)."}
     if sum(review.model.samples.values()) < samples_needed(1 - FALSE_ALARMS):
         said["Shape"] += (
             f" In so small a cohort the limit is a rule of thumb: {SMALL_COHORT_MARGIN:g} times "
@@ -177,8 +181,8 @@ def checks(review: CaseReview) -> dict[str, str]:
             f"{_steadiness(review.under_phase)}"
         )
     said["Noise"] = (
-        f"With simulated {noise.kind} noise at {np.max(noise.scale):.0%} of the usual spread, "
-        f"{_steadiness(review.under_noise)}"
+        f"With simulated {str(noise.kind).capitalize()} noise at {np.max(noise.scale):.0%} of the "
+        f"usual spread, {_steadiness(review.under_noise)}"
     )
     return said
 
