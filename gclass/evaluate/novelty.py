@@ -157,10 +157,13 @@ def _strangeness(distances: Floats, limits: Floats) -> Floats:
 
 def _units(values: Floats, is_curve: bool) -> tuple[Floats, Floats]:
     """Each column's mean, and a deviation that is common to all points of a curve."""
-    known = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
-    origin = np.nansum(values, axis=0) / known
-    variance = np.nansum((values - origin) ** 2, axis=0) / known
-    scale = np.sqrt(np.full_like(variance, variance.mean()) if is_curve else variance)
+    if is_curve:
+        origin = values.mean(axis=0)
+        scale = np.full_like(origin, np.linalg.norm(values - origin) / np.sqrt(values.size))
+    else:
+        known = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
+        origin = np.nansum(values, axis=0) / known
+        scale = np.sqrt(np.nansum((values - origin) ** 2, axis=0) / known)
     # A constant column has no deviation to measure by; its own size stands in.
     size = np.abs(origin)
     return origin, np.where(scale > 1e-12 * size, scale, np.where(size > 0, size, 1))

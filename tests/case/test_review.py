@@ -215,3 +215,10 @@ def test_the_scale_of_the_values_does_not_matter(model, factor):
     found = gclass.predict(gclass.fit_model(training, LINEAR), fresh)
     assert found.verdicts.tolist() == gclass.predict(model, peak_cohort(1)).verdicts.tolist()
     assert not found.in_training.any()
+
+
+def test_an_absurd_curve_still_gets_finite_figures():
+    model = gclass.fit_model(peak_cohort(), gclass.Settings("fdr", 0.5))
+    found = gclass.predict(model, gclass.Dataset(peak_cohort(1).values * 1e200, AXIS))
+    assert np.isfinite(found.probabilities).all()
+    assert set(found.verdicts) == {"unlike any class"}

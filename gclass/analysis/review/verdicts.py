@@ -15,6 +15,7 @@ from gclass.types import Bools, Floats, Ints, Progress, Strings, no_progress
 
 CONFIDENT, INDETERMINATE, UNLIKE = "confident", "indeterminate", "unlike any class"
 _VALUES_AT_ONCE = 2**19
+_FARTHEST = 1e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +123,9 @@ def predict(
 
 def judge(model: Model, values: Floats, level: float) -> Verdicts:
     """The verdicts on prepared curves (n, p)."""
+    # So far out a curve is unlike any class already; farther, squares would overflow.
+    origin, reach = model.novelty.shapes.origin, _FARTHEST * model.novelty.shapes.scale
+    values = values.clip(origin - reach, origin + reach)
     probabilities = model.calibration.temper(model.classifier.predict_proba(values))
     plausible = model.calibration.plausible(probabilities, level)
     return Verdicts(model.classes, probabilities, plausible, model.novelty.strangeness(values))

@@ -169,7 +169,7 @@ def glossary(review: CaseReview) -> str:
 def checks(review: CaseReview) -> dict[str, str]:
     """The outcome of each check, by its name."""
     strangeness, noise = review.result.strangeness[0], review.noise
-    said = {"Shape": f"Distance from the nearest class: {strangeness:.2f} (limit 1)."}
+    said = {"Shape": f"Distance from the nearest class: {strangeness:.3g} (limit 1)."}
     if sum(review.model.samples.values()) < samples_needed(1 - FALSE_ALARMS):
         said["Shape"] += (
             f" In so small a cohort the limit is a rule of thumb: {SMALL_COHORT_MARGIN:g} times "
