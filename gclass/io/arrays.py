@@ -16,6 +16,7 @@ from gclass.io import vocabulary as words
 from gclass.io.axes import is_ordered
 from gclass.io.files import Upload
 from gclass.io.grid import Grid
+from gclass.io.matlab import matlab_variables
 from gclass.io.options import Question, ReadOptions
 from gclass.io.part import Part, make_part
 from gclass.io.tables import read_table
@@ -32,7 +33,7 @@ Variables = dict[str, np.ndarray]
 def read_arrays(file: Upload, options: ReadOptions) -> list[Part]:
     """The curves of a .mat, .npy or .npz file. Nothing is ever unpickled."""
     with damage_reported(file.name, "a MATLAB or NumPy file"):
-        variables = _matlab(file) if file.suffix == ".mat" else _numpy(file)
+        variables = matlab_variables(file) if file.suffix == ".mat" else _numpy(file)
     variables = {name: np.squeeze(array) for name, array in variables.items() if array.size}
     chosen = _curve_variable(file.name, variables, options.table)
     matrix = variables.pop(chosen)
@@ -84,32 +85,6 @@ def _npy(name: str, stream: Any) -> np.ndarray:
         )
     stream.seek(0)
     return npy.read_array(stream, allow_pickle=False)
-
-
-def _matlab(file: Upload) -> Variables:
-    from scipy.io import loadmat, whosmat
-
-    if file.content.startswith(b"MATLAB 7.3"):
-        raise InputError(f"{file.name} is in MATLAB's 7.3 format. Save it with save(..., '-v7').")
-    shapes = whosmat(io.BytesIO(file.content))
-    limits.check_values(file.name, sum(math.prod(shape) for _, shape, _ in shapes))
-    return _flattened(loadmat(io.BytesIO(file.content), simplify_cells=True))
-
-
-def _flattened(variables: dict[str, Any], within: str = "") -> Variables:
-    """Arrays by name; a struct's fields keep their own names unless these clash."""
-    flat: Variables = {}
-    for name, value in variables.items():
-        if isinstance(value, dict):
-            for field, array in _flattened(value).items():
-                flat[f"{name}.{field}" if field in flat or field in variables else field] = array
-        elif not name.startswith("__"):
-            array = np.asarray(value)
-            if array.dtype != object:
-                flat[name] = array
-            elif all(np.size(cell) <= 1 and not isinstance(cell, dict) for cell in array.flat):
-                flat[name] = np.array([str(cell) if np.size(cell) else "" for cell in array.flat])
-    return flat
 
 
 def _curve_variable(name: str, variables: Variables, asked: str | None) -> str:

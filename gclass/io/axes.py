@@ -55,9 +55,11 @@ class Axis:
     def is_scattered(self) -> bool:
         """Whether the values lie at random distances, as the masses of picked peaks do."""
         steps = np.diff(np.sort(self.values))
+        if len(steps) <= 8:
+            return False
         # Wavelengths rounded to whole numbers step by 1, 2, 1, 2.
         rounded = (steps % 1 == 0).all() and np.ptp(steps) <= 1
-        irregular = len(steps) > 8 and np.median(np.abs(np.diff(steps))) > 0.5 * np.median(steps)
+        irregular = np.median(np.abs(np.diff(steps))) > 0.5 * np.median(steps)
         return bool(irregular and not rounded)
 
     @property

@@ -70,7 +70,9 @@ def read_columns(table: Grid, top: int, options: ReadOptions, unit: str) -> Part
     unit = next(filter(None, map(words.unit_in, names)), unit)
     names_axis = any(is_named(name, words.AXIS) for name in names[:1])
     if top and not words.names_a_role(names[0]):
-        names[0] = "id"
+        # Names shared by four or more curves are classes sooner than replicates.
+        heads = table.text(0, measured).tolist()
+        names[0] = "id" if 4 * len(set(heads)) > len(heads) else "heading"
     # Above a lone curve stands its quantity or an instrument's setting, unless it is like S17.
     is_id = top == 1 and names_axis and re.fullmatch(r"[A-Za-z][\w-]*\d", titles[measured.argmax()])
     if measured.sum() == 1 and not is_id and not any(map(words.names_a_role, names[1:])):

@@ -63,17 +63,21 @@ class BlockReader:
         cells = pc.ascii_trim(written, ' \t"') if self.padded else written
 
         bounds = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)
-        last = np.frombuffer(cells.buffers()[2] or b" ", np.uint8).take(bounds[1:] - 1)
+        text = np.frombuffer(cells.buffers()[2] or b" ", np.uint8)
         filled = bounds[1:] > bounds[:-1]
-        plain = filled & (last - _ZERO < 10)
-        plain.reshape(rows, width)[:, np.flatnonzero(self.spelled)] = False
-        if is_first:
-            # A header may hold IDs such as 007.
-            plain &= ~_matching(cells, r"^0\d")
+        plain = filled & (text.take(bounds[1:] - 1) - _ZERO < 10)
+        table = plain.reshape(rows, width)
+        table[:, np.flatnonzero(self.spelled)] = False
+        # 007 is a name. IDs stand in the outer columns, or anywhere in a header.
+        every = np.arange(width)
+        outer = every if is_first else np.union1d(every[:8], every[-8:])
+        starts, stops = (side.reshape(rows, width)[:, outer] for side in (bounds[:-1], bounds[1:]))
+        first, second = (text.take(starts + step, mode="clip") for step in (0, 1))
+        table[:, outer] &= ~((first == _ZERO) & (second - _ZERO < 10) & (stops - starts > 1))
         try:
             numbers = _parsed(cells, plain)
         except pa.ArrowInvalid:
-            plain &= _matching(cells, _DECIMAL)
+            plain &= np.from_dlpack(pc.match_substring_regex(cells, _DECIMAL).cast(pa.uint8())) > 0
             numbers = _parsed(cells, plain)
         unread = np.flatnonzero(~plain)
         numbers[unread] = np.nan
@@ -83,10 +87,6 @@ class BlockReader:
         return Block(
             numbers.reshape(rows, width), places, spellings, np.from_dlpack(others.indices)
         )
-
-
-def _matching(cells: pa.StringArray, pattern: str) -> Bools:
-    return np.from_dlpack(pc.match_substring_regex(cells, pattern).cast(pa.uint8())) > 0
 
 
 def _as_arrow(places: Ints) -> pa.Array:

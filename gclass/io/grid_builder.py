@@ -83,8 +83,9 @@ class GridBuilder:
     def _learn(self, cell: str) -> tuple[float | complex, int]:
         text = cell if _TIDY.fullmatch(cell) else _tidied(cell)
         number = self._number(text)
-        code = len(self._words) if text else 0
-        if text:
+        # NumPy writes ID 1 as 1.000e+00.
+        code = len(self._words) if text and (number is None or "0e+" not in text) else 0
+        if code:
             self._words.append(text)
         known = self._known[cell] = (math.nan, code) if number is None else (number, -code)
         return known

@@ -122,7 +122,7 @@ def _best_match(
 
 
 def _counts_rows(sheet: Grid, column: int) -> bool:
-    numbers = sheet.numbers[sheet.is_number[:, column], column]
+    numbers = sheet.numbers[np.isfinite(sheet.numbers[:, column]), column]
     return len(numbers) > 2 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 

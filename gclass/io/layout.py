@@ -12,34 +12,28 @@ from gclass.io.vocabulary import is_named
 JUDGED = 300
 
 
-def choose_layout(table: Grid, top: int, options: ReadOptions) -> str:
-    """ "rows" or "columns", from the names first and the shape of the values last."""
+def choose_layout(table: Grid, top: int, header: list[str] | None, options: ReadOptions) -> str:
+    """Either "rows" or "columns": from the names first, and the shape of the values last."""
     body = table.rows(slice(top, top + JUDGED))
     numeric = body.numeric_columns
-    header = table.text(max(top - 1, 0), slice(None)).tolist() if top else [""] * table.width
+    names = header or [""] * table.width
     corner = table.text(0, slice(1))[0] if top else ""
-    edges = header[:12] + header[-12:]
-    across = find_axis(header[1:JUDGED]) if top else None
+    across = find_axis(names[1:JUDGED])
     # Two or three numbers are in order too often by chance.
     down = find_axis(body.column(0).tolist()) if len(body) > 3 or table.width == 2 else None
-    along, downward = _strength(across, min(len(header), JUDGED) - 1), _strength(down, len(body))
-    named_axis = axis_column(table, top)
-
-    def is_role(name: str) -> bool:
-        label = len(name) > 1 and is_named(name, words.LABEL, words.LIKELY_LABEL, words.GROUP)
-        return label or name in options.named_columns
+    along, downward = _strength(across, min(len(names), JUDGED) - 1), _strength(down, len(body))
+    edges = {*range(min(12, table.width)), *range(max(table.width - 12, 0), table.width)}
+    labelled = [c for c in edges if _is_role(names[c], options) and _holds_names(body, c)]
 
     if _has_label_row(table, top, options) and (along < 3 or downward == 3):
         return "columns"
-    if named_axis is not None:
+    if (named_axis := axis_column(table, top)) is not None and not labelled:
         # A kinetic run has a time beside each spectrum; a corner may name the header's axis.
-        timed = is_named(header[named_axis], words.METADATA) and table.width > 8
+        timed = is_named(names[named_axis], words.METADATA) and table.width > 8
         counts = down is not None and down.is_counting and named_axis == 0
-        if not (along >= 2 and (timed or counts)) and not any(map(is_role, edges)):
+        if not (along >= 2 and (timed or counts)):
             return "columns"
-    if any(map(is_role, edges[1:])) or (is_role(corner) and downward < 3):
-        return "rows"
-    if len(body) == 1:
+    if labelled or len(body) == 1:
         return "rows"
     if numeric.sum() == 1 and table.width <= 2:
         return "columns"
@@ -47,19 +41,38 @@ def choose_layout(table: Grid, top: int, options: ReadOptions) -> str:
         return "columns"
     if not numeric[1:].all() and downward < 3:
         return "rows"
-    if downward == 3 and along < 2 and not (is_named(corner, words.ID, words.SAMPLE) and along):
+    names_rows = words.names_a_role(corner)
+    if downward == 3 and along < 2 and not (names_rows and along):
         return "columns"
-    if (along >= 2 and downward < 3) or (corner and words.names_a_role(corner) and not downward):
+    if along >= 2 and downward < 3:
         return "rows"
     samples_across = across is not None and across.names_samples
     samples_down = down is not None and down.names_samples
-    if samples_across != samples_down:
-        return "columns" if samples_across else "rows"
-    if corner and words.names_a_role(corner):
+    if samples_across and not samples_down:
+        # "Sample" may head either the names below it or, as in MetaboAnalyst, those beside it.
+        if names_rows and not downward:
+            raise _layout_question(body)
+        return "columns"
+    if samples_down or names_rows:
         return "rows"
     if downward and table.width == 2:
         return "columns"
     return _layout_by_shape(table, top, along, downward)
+
+
+def _is_role(name: str, options: ReadOptions) -> bool:
+    named = len(name) > 1 and is_named(name, words.LABEL, words.LIKELY_LABEL, words.GROUP)
+    return named or name in options.named_columns
+
+
+def _holds_names(body: Grid, column: int) -> bool:
+    """Whether the column holds words or whole numbers; a curve may be headed "Tissue" too."""
+    return not (body.numbers[body.is_number[:, column], column].real % 1).any()
+
+
+def _layout_question(body: Grid) -> Question:
+    doubt = f"{body.name}: either each row or each column could be one curve or sample."
+    return Question(doubt, "layout", ("rows", "columns"))
 
 
 def axis_column(table: Grid, top: int) -> int | None:
@@ -87,17 +100,22 @@ def _strength(axis: Axis | None, names: int) -> int:
 
 def _has_label_row(table: Grid, top: int, options: ReadOptions) -> bool:
     """Whether a row near either end holds the samples' classes, as MetaboAnalyst's does."""
+    if table.width < 2:
+        return False
+    only_numbers = table.rows(slice(top, top + JUDGED)).numeric_columns[1:].all()
     rows = sorted({*range(min(len(table), top + 4)), *range(max(len(table) - 4, 0), len(table))})
     for row in rows:
         name, *cells = table.text(row, slice(JUDGED)).tolist()
-        textual = table.is_word[row, 1:JUDGED].mean() > 0.8 if cells else False
-        named = is_named(name, words.LABEL, words.LIKELY_LABEL, words.GROUP)
-        if (named or name in options.named_columns) and table.is_word[row, 0]:
-            repeats = len(set(cells)) < len(cells)
-            if textual and (row > 0 or repeats):
+        distinct = len(set(cells))
+        if not table.is_word[row, 0]:
+            continue
+        named = _is_role(name, options) or name == "g"
+        if table.is_word[row, 1:JUDGED].mean() > 0.8:
+            unnamed = row > 0 and only_numbers and 1 < distinct <= len(cells) / 2
+            if unnamed or (named and (row > 0 or distinct < len(cells))):
                 return True
-            if repeats and len(name) > 1 and all(map(str.isdigit, cells)):
-                return row > 0 or not top or len(set(cells)) <= len(cells) / 2
+        elif named and distinct < len(cells) and all(map(str.isdigit, cells)):
+            return row > 0 or not top or distinct <= len(cells) / 2
     return False
 
 
@@ -122,12 +140,7 @@ def _layout_by_shape(table: Grid, top: int, along: int, downward: int) -> str:
             return "columns"
         if downward < 2 and len(body) < table.width:
             return "rows"
-    raise Question(
-        f"{table.name}: either each of its {len(body):,} rows or each of its "
-        f"{table.width - 1:,} columns could be one curve or sample.",
-        "layout",
-        ("rows", "columns"),
-    )
+    raise _layout_question(body)
 
 
 def _has_class_numbers(body: Grid) -> bool:

@@ -23,7 +23,7 @@ SAMPLE_CHARACTERS = 2**19
 # Headers may hold IDs such as 007, so cells this near the top keep their spelling.
 TOP_CELLS = 20_000
 
-_PLAIN = re.compile(r"\s*[+-]?(?!0\d)(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?\s*")
+_PLAIN = re.compile(r"\s*(?:[+-]?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?|NA|NaN|nan)?\s*")
 
 
 class LineParser:
@@ -104,18 +104,10 @@ def _unquoted(cell: str) -> str:
 
 
 def _spelled_columns(rows: list[list[str]]) -> list[int]:
-    """The columns that may hold names: near either end, those with anything but decimals."""
+    """The columns that may hold names, such as 1.10 or 2E5, which must not be read as numbers."""
     width = len(rows[0])
     edges = {*range(min(width, 32)), *range(max(width - 32, 0), width)}
-    outer = {0, 1, 2, width - 2, width - 1} if width > 8 else {0}
-    spelled = {
-        column
-        for column in edges
-        if not all(_PLAIN.fullmatch(row[column]) for row in rows[-12:])
-        or (column in outer and all(row[column].strip().isdigit() for row in rows))
-    }
-    # Elsewhere a word in the last row marks a text column; blanks and NA do not.
-    for column, cell in enumerate(rows[-1]):
-        if cell[:1].isalpha() and not is_number(cell.strip()):
-            spelled.add(column)
-    return sorted(spelled)
+    spelled = {c for c in edges if not all(_PLAIN.fullmatch(row[c]) for row in rows[-12:])}
+    # Elsewhere a word in the last row marks a text column.
+    spelled |= {c for c, cell in enumerate(rows[-1]) if cell[:1].isalpha() and not is_number(cell)}
+    return sorted(spelled | {0} if width > 16 else spelled)

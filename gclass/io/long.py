@@ -1,5 +1,6 @@
 """A table with one value in each row: an ID, a place on the axis, and the value."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -16,6 +17,7 @@ from gclass.io.wording import listed
 from gclass.types import Ints, Strings
 
 MOST_COLUMNS = 16
+_NAME_IN_DIGITS = re.compile(r"0\d|\d{16}")
 
 
 def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> list[Part] | None:
@@ -61,8 +63,7 @@ def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> lis
     values = body.numbers[:, value]
     if imaginary:
         values = values + 1j * body.numbers[:, imaginary[0]]
-    starts = _first_rows(curve)
-    columns = {names[c]: _described(body, c, names[c], curve, starts) for c in keys}
+    columns = {names[c]: _described(body, c, names[c], levels[c], curve) for c in keys}
     axis, unit, features = _axis(body, place, names[place], levels[place])
     unit = unit or words.unit_in(names[place])
     if axis is not None and not _same_reach(curve, axis[levels[place]], fill):
@@ -92,13 +93,16 @@ def _levels(body: Grid, column: int) -> Ints:
     """Each cell's number among the column's distinct cells, in order of first appearance."""
     import pandas as pd
 
-    codes = body.codes[:, column]
-    if not codes.any():
-        return pd.factorize(body.numbers[:, column], use_na_sentinel=False)[0]
-    if not codes.all():
-        return pd.factorize(body.column(column).astype(object))[0]
-    # Cells that differ only in blanks have different codes and the same word.
-    return pd.factorize(pd.factorize(body.words)[0][np.abs(codes)])[0]
+    codes, numbers = np.abs(body.codes[:, column]), body.numbers[:, column].real
+    # 1.0 and 1 are one value, but 007 and 7 are two names.
+    padded = np.array([bool(_NAME_IN_DIGITS.match(word)) for word in body.words])
+    is_name = body.is_word[:, column] | padded[codes]
+    if not is_name.any():
+        return pd.factorize(numbers, use_na_sentinel=False)[0]
+    names = pd.factorize(np.where(is_name, pd.factorize(body.words)[0][codes], -1))[0]
+    if is_name.all():
+        return names
+    return _numbered([names, pd.factorize(np.where(is_name, 0, numbers), use_na_sentinel=False)[0]])
 
 
 def _numbered(levels: Iterable[Ints]) -> Ints:
@@ -120,17 +124,13 @@ def _curves(body: Grid, names: list[str], levels: list[Ints], keys: list[int], p
     return _numbered(levels[c] for c in keys)
 
 
-def _described(body: Grid, column: int, name: str, curve: Ints, starts: Ints) -> Strings:
+def _described(body: Grid, column: int, name: str, level: Ints, curve: Ints) -> Strings:
     """Each curve's one value of a column, which some of its rows may leave empty."""
     filled = np.flatnonzero(body.is_filled[:, column])
-    rows = starts.copy()
+    rows = _first_rows(curve)
     rows[curve[filled[::-1]]] = filled[::-1]
     cells = body.text(rows, column)
-    codes, numbers = body.codes[:, column], body.numbers[:, column]
-    own = rows[curve[filled]]
-    odd = filled[
-        (codes[filled] != codes[own]) | (np.nan_to_num(numbers[filled] - numbers[own]) != 0)
-    ]
+    odd = filled[level[filled] != level[rows[curve[filled]]]]
     for row, cell in zip(odd, body.text(odd, column).tolist(), strict=True):
         if cell.casefold() != cells[curve[row]].casefold():
             raise InputError(

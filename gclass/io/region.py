@@ -131,9 +131,9 @@ def _starts_with_header(table: Grid) -> bool:
     body = table.rows(slice(1, 200))
     numeric = body.numeric_columns
     words = [(column, table.text(0, [column])[0]) for column in np.flatnonzero(table.is_word[0])]
-    if any(_is_title(word, body, column) for column, word in words):
-        return True
     row = table.numbers[0, numeric & table.is_number[0]].real
+    if any(_is_title(word, body, column, is_ordered(row)) for column, word in words):
+        return True
     names_numbers = any(numeric[column] for column, _ in words)
     lacks_corner = not table.is_filled[0, 0] and body.is_filled[:, 0].all()
     if names_numbers or lacks_corner or table.widths[0] == body.widths.min() - 1:
@@ -141,12 +141,13 @@ def _starts_with_header(table: Grid) -> bool:
     return _starts_with_axis(table, numeric & table.is_number[0])
 
 
-def _is_title(word: str, body: Grid, column: int) -> bool:
-    """Whether the word names its column; "case" or "y" may as well be the first of its classes."""
+def _is_title(word: str, body: Grid, column: int, beside_axis: bool) -> bool:
+    """Whether the word names its column; "wild type" may as well be the first of its classes."""
     if body.numeric_columns[column]:
         return vocabulary.names_a_role(word) or vocabulary.is_named(word, vocabulary.AXIS)
-    is_role = vocabulary.names_a_role(word) and word.casefold() not in ("case", "y", "g")
-    return is_role and word not in body.column(column)
+    certain = vocabulary.is_named(word, vocabulary.LABEL, vocabulary.ID, vocabulary.GROUP)
+    likely = beside_axis and vocabulary.names_a_role(word)
+    return (certain or likely) and word not in body.column(column)
 
 
 def _starts_with_axis(table: Grid, numeric: Bools) -> bool:
@@ -159,7 +160,9 @@ def _starts_with_axis(table: Grid, numeric: Bools) -> bool:
     if is_even(first) or (len(row) > 3 and is_even(row)):
         return not all(map(is_even, rest))
     if np.mean([is_ordered(other) for other in rest]) >= 0.5:
-        return False
+        # Growth curves rise too, but not by the same few steps as the ages above them.
+        steps = [len(np.unique(np.diff(other).round(6))) for other in (row, *rest)]
+        return 3 * steps[0] <= min(steps[1:])
     if len(row) >= 8:
         return True
     if is_ordered(table.numbers[:, 0].real) or len(row) < 3:

@@ -1,5 +1,6 @@
 """Which column names the curves, which holds their classes, and which their samples."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -17,6 +18,9 @@ Columns = Mapping[str, Strings]
 
 # Case matters: "None" may be a treatment and "Na" an element.
 NO_VALUE = ("NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL", "null", "?")
+
+
+_DATE = re.compile(r"\d{1,4}[-./]\d{1,2}[-./]\d{2,4}|\d{1,2}:\d\d")
 
 
 def blanked(cells: Strings) -> Strings:
@@ -75,6 +79,7 @@ def guess_label(columns: Columns, marked: str | None, source: str) -> str | None
         for name, (distinct, filled) in counts.items()
         if 0 < distinct <= min(limits.CLASSES, max(0.75 * filled, 1))
         and not words.names_a_role(name)
+        and not _DATE.match(columns[name][0])
     ]
     text = [name for name in unnamed if not _is_numeric(columns[name])]
     whole = [
@@ -136,9 +141,10 @@ def tidy_classes(cells: Strings, column: str, source: str) -> tuple[Strings | No
         )
     notes, usual = [], {"": ""}
     for key, variants in spellings.items():
-        chosen = key if _is_numeric(np.array([key])) else max(variants, key=counts.__getitem__)
+        is_number = _is_whole(np.array([key]))
+        chosen = key if is_number else max(variants, key=counts.__getitem__)
         usual |= dict.fromkeys(variants, chosen)
-        if len(variants) > 1:
+        if len(variants) > 1 and not is_number:
             notes.append(f"Merged {listed(variants)} into one class, {chosen!r}.")
     if len(spellings) == filled > 5:
         notes.append(

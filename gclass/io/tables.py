@@ -18,7 +18,6 @@ from gclass.io.region import find_region
 from gclass.io.vocabulary import is_named
 from gclass.io.wide import read_rows
 
-_UNIT_ROW = re.compile(r"|units?")
 _ORANGE_TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|n|numeric")
 _ORANGE_FLAG = re.compile(r"(?:(?:class|c|meta|m|ignore|i|weight|w|\S+=\S*)(?: |$))*")
 _ORANGE_PREFIX = re.compile(r"([cmi]?)([CDST]?)(?<=.)#(\D.*|\d+\.\d+)")
@@ -43,7 +42,7 @@ def read_table(grid: Grid, options: ReadOptions) -> list[Part]:
             f"{grid.name} is not a long table, which has a column each for the ID, the axis and "
             "the value. Set layout (--layout) to 'rows' or 'columns'."
         )
-    elif (layout := layout or choose_layout(table, top, options)) == "columns":
+    elif (layout := layout or choose_layout(table, top, header, options)) == "columns":
         parts = [read_columns(table, top, options, region.unit)]
     else:
         _check_overhang(table, top)
@@ -115,7 +114,7 @@ def _without_unit_row(table: Grid, top: int) -> Grid:
     if len(table) - top < 2 or table.is_number[top].any():
         return table
     name, *cells = table.row(top)
-    units = len(set(cells) - {""}) <= 2 and is_named(name, _UNIT_ROW)
+    units = name.casefold() in ("unit", "units") or (not name and len(set(cells) - {""}) <= 2)
     return table.rows(np.delete(np.arange(len(table)), top)) if units else table
 
 

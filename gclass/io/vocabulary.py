@@ -9,7 +9,9 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace("\n", "").replace("    ", ""))
 
 
-LABEL = _words(r"(?:.+ )?labels?|class(?:es)?(?: ?(?:id|name))?|target|diagnos[ie]s|klasse|classe")
+LABEL = _words(
+    r"(?:.+ )?labels?|(?:label|class|classes) ?(?:id|name|code)?|target|diagnos[ie]s|klasse|classe"
+)
 LIKELY_LABEL = _words(
     r"""y|g|dx|groups?|gruppe|groupe|grupo|category|outcome|response|phenotype|condition|disease
     |species|treatment|variety|cultivar|histology|pathology|grade|factor|tissue|diet
@@ -33,7 +35,7 @@ METADATA = _words(
     |instrument|scanner|date|day|year|visit|run|order|injection|replicates?|rep|repeat|split|set
     |fold|subset|partition|train|test|notes?|comments?|remarks?|description|smoker|smoking)
     (?: (?:id|no|nr|number|order|years?|yrs?|y|months?|days?|kg|cm|test|at .+|of .+))?
-    |time|timestamp|time ?point|.+ date"""
+    |time|timestamp|time ?point|.+ (?:date|age|batch|order|sex)"""
 )
 SUMMARY = _words(
     r"(?:grand )?totals?|sum|summe|mean|average|avg|median|sd|std(?: ?dev)?|stdev|sem|sigma"

@@ -112,8 +112,11 @@ def _axis_among(body: Grid, names: list[str], free: Bools) -> Axis | None:
     axis = replace(axis, members=index[axis.members])
     others = np.setdiff1d(index, axis.members)
     unexplained = sum(not _describes(names[column]) for column in others[:1000])
-    needed = 1 if axis.is_worded_as_axis and axis.is_ordered else 4
-    if not needed * unexplained < len(axis.members):
+    # A short axis beside a few measurements is still one; three dates among genes are not.
+    allowed = len(axis.members) / 4
+    if axis.is_worded_as_axis and axis.is_ordered:
+        allowed = max(len(axis.members), 12 * (axis.strength == 3))
+    if unexplained >= allowed:
         return None
     # Scattered through the rest, as among gene names, the family is no block of its own.
     inside = (others > axis.members[0]) & (others < axis.members[-1])
@@ -163,9 +166,16 @@ def _named_features(body: Grid, names: list[str], free: Bools) -> Ints:
         for column in outer
         if not is_named(names[column], words.COUNTER, *_DESCRIBING)
         and not (is_named(names[column], words.LIKELY_LABEL) and _is_whole(body, column))
-        and not (column == 0 and _is_counter(body, column))
+        and not (column == 0 and _numbers_the_rows(body, names))
     ]
     return np.union1d(inner, kept).astype(int)
+
+
+def _numbers_the_rows(body: Grid, names: list[str]) -> bool:
+    """Whether the first column counts, or holds distinct whole numbers ahead of the classes."""
+    ahead = body.width > 2 and (body.is_word[0, 1] or words.names_a_role(names[1]))
+    distinct = len(set(body.numbers[:, 0])) == len(body)
+    return _is_counter(body, 0) or bool(ahead and distinct and _is_whole(body, 0))
 
 
 def _is_whole(body: Grid, column: int) -> bool:
@@ -201,9 +211,11 @@ def _without_bookkeeping(body: Grid, chosen: Ints) -> tuple[Ints, int | None]:
 
 
 def _continues(body: Grid, chosen: Ints) -> bool:
-    """Whether the step from the first column to the second is like the steps that follow."""
-    steps = np.abs(np.diff(np.nan_to_num(body.numbers[:50, chosen[:12]].real)))
-    return bool(steps[:, 0].mean() <= 2 * steps[:, 1:].mean(axis=0).max())
+    """Whether the first column joins on to a smooth curve, or whole numbers are common anyway."""
+    values = np.nan_to_num(body.numbers[:50, chosen[:500]].real)
+    steps = np.abs(np.diff(values[:, :12])).mean(axis=0)
+    joins = steps[0] <= 2 * steps[1:].max() and roughness(values) < 0.5
+    return bool(joins or (values[:, 1:] % 1 == 0).mean() > 0.05)
 
 
 def _without_class_numbers(body: Grid, chosen: Ints) -> tuple[Ints, int | None]:

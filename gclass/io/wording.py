@@ -18,9 +18,10 @@ def damage_reported(name: str, form: str) -> Iterator[None]:
     """Turn whatever a third-party parser raises on a damaged file into an `InputError`."""
     try:
         yield
-    except GclassError:
+    except (GclassError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
-    except Exception as error:
+    # A panic in the workbook reader's Rust code is no `Exception`.
+    except BaseException as error:
         raise InputError(
             f"{name} is damaged, protected by a password, or not {form}. Save or export it again."
         ) from error

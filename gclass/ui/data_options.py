@@ -47,11 +47,14 @@ def question_controls(request: Request, error: MissingAnswerError) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{TITLES[option]}:**", width="content")
             for number, answer in enumerate(error.answers):
-                label = _worded(answer) if option in CHOICES else plain(answer)
+                label = worded(answer) if option in CHOICES else plain(answer)
                 answered = request.answered(**{option: answer})
                 st.button(label, key=f"data_answer_{number}", on_click=submit, args=(answered,))
         return
-    with st.form("data_question", border=False), st.container(horizontal=True):
+    with (
+        st.form("data_question", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
         answers = {
             option: st.number_input(TITLES[option], 0.0, value=None, format="%g", step=1e-6)
             for option in error.options
@@ -74,7 +77,7 @@ def option_controls(request: Request, place: str, is_mr: bool = False) -> None:
                 st.selectbox(
                     TITLES[option],
                     [None, *CHOICES[option]],
-                    format_func=_worded,
+                    format_func=worded,
                     placeholder="Automatic",
                     **bound,
                 )
@@ -106,7 +109,7 @@ def role_controls(request: Request, reading: Reading) -> None:
     )
 
 
-def _worded(answer: object) -> str:
+def worded(answer: object) -> str:
     return _WORDING.get(answer) or str(answer).capitalize()
 
 

@@ -9,7 +9,7 @@ from gclass.analysis.remarks import remarks
 from gclass.figures.curves import bands_figure
 from gclass.ui import data_request, results
 from gclass.ui.cache import cached
-from gclass.ui.data_options import option_controls, role_controls
+from gclass.ui.data_options import option_controls, role_controls, worded
 from gclass.ui.failures import explained
 from gclass.ui.state import OWN_DATA, Workspace
 from gclass.ui.widgets import chart, plain, table
@@ -28,7 +28,8 @@ def what_was_read(space: Workspace) -> None:
         elif own:
             first, *others = own[0].files
             more = f" and {len(others):,} more files" if others else ""
-            st.caption(f"Read from {plain(first.name)}{more}.")
+            layout = f" {worded(own[1].layout)}." if own[1].layout else ""
+            st.caption(f"Read from {plain(first.name)}{more}.{layout}")
         for remark in cached(remarks, space.raw):
             st.warning(plain(remark), icon=":material/warning:")
         if not space.raw.classes:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
+from gclass.io import delimited, line_parser
 from tests.io.samples import (
     AXIS,
     IDS,
@@ -182,6 +183,30 @@ PARTIAL = {
     "columns, with a mean": (BY_COLUMN.assign(Mean=1.5).to_csv(), AXIS, None),
     "columns, no axis": (BY_COLUMN.reset_index(drop=True).to_csv(), np.arange(30), None),
     "columns, numeric labels": (csv(wide(label=CODES).T, index=True, header=False), AXIS, CODES),
+    "columns headed by classes": (BY_COLUMN.set_axis(LABELS, axis=1).to_csv(), AXIS, LABELS),
+    "columns, odd label row": (turned("Probe").replace("label", "Befund"), AXIS, LABELS),
+    "a column headed as a role": (
+        BY_COLUMN.rename(columns={"leafa": "Tissue"}).to_csv(),
+        AXIS,
+        None,
+    ),
+    "axis last": (csv(BY_COLUMN.assign(wavenumber=AXIS)), AXIS, None),
+    "UCR, one class": (numbers(np.c_[[1] * 12, VALUES]), None, [1] * 12),
+    "a first class that reads as a title": (
+        csv(wide(label=["wild type"] + ["mutant"] * 11).iloc[:, 1:], header=False),
+        None,
+        ["wild type"] + ["mutant"] * 11,
+    ),
+    "dates": (
+        csv(wide(label=["2024-01-02", "2024-01-03"] * 6).rename(columns={"label": "when"})),
+        AXIS,
+        None,
+    ),
+    "long, numbers only": (
+        numbers(np.c_[np.repeat(range(12), 30), np.tile(AXIS, 12), VALUES.ravel()]),
+        AXIS,
+        None,
+    ),
     "x y pairs": (
         ",".join(f"S{n}," for n in range(12))
         + "\n"
@@ -295,6 +320,21 @@ def test_named_features_form_no_curve(names, layout):
     assert [name.rstrip("0") for name in data.feature_names] == [name.rstrip("0") for name in names]
     np.testing.assert_allclose(data.values, values)
     assert data.labels.tolist() == LABELS.tolist()
+
+
+@pytest.mark.parametrize("form", [name for name in WHOLE if isinstance(WHOLE[name], str)][::3])
+def test_a_file_of_many_blocks_reads_as_a_small_one(form, monkeypatch):
+    monkeypatch.setattr(delimited, "FIRST_BLOCK_BYTES", 700)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(line_parser, "TOP_CELLS", 100)
+    assert_whole(read(WHOLE[form]))
+
+
+def test_rising_curves_under_an_uneven_axis():
+    ages = np.r_[1:2:0.25, 2:28]
+    heights = np.random.default_rng(2).random((12, 30)).cumsum(axis=1) + 70
+    np.testing.assert_allclose(read(numbers(np.r_[[ages], heights])).axis, ages)
+    np.testing.assert_allclose(read(numbers(heights)).values, heights)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -130,6 +130,21 @@ VALID = {
         {"a/1.txt": pairs(VALUES[0]), "b/2.txt": pairs(VALUES[1]), "labels.csv": "1,x"}
     ),
 }
+
+
+def test_a_matlab_element_of_unknown_type_does_not_crash_the_process():
+    content = bytearray(VALID["t.mat"])
+    content[content.index(struct.pack("<II", 9, 36 * 8))] = 99
+    with pytest.raises(InputError, match="damaged"):
+        read(bytes(content), "t.mat")
+
+
+@pytest.mark.parametrize("options", [{"do_compression": True}, {"format": "4"}])
+def test_other_matlab_formats(options):
+    data = read(saved(savemat, mdict={"X": VALUES, "axis": AXIS}, **options), "t.mat")
+    np.testing.assert_array_equal(data.values, VALUES)
+
+
 INSERTS = [*(bytes([mark]) for mark in b'\n\r\t,;" #-.e0\0\xff'), b"inf", b"1e999", b"2j", b"label"]
 
 

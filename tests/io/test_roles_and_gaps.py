@@ -174,6 +174,13 @@ TWO_SHEETS = workbook(raw=(wide(), {}), smoothed=(wide()[:5], {}))
     [
         (GENES.to_csv(), "t.csv", "layout", "columns", (4, 40)),
         (
+            GENES.set_axis(["S1", "S2", "S3", "S4"], axis=1).to_csv(index_label="Sample"),
+            "t.csv",
+            "layout",
+            "columns",
+            (4, 40),
+        ),
+        (
             "id\t1\t2\t3\na\t1,234\t2,345\t987\nb\t3,456\t1,111\t5\n",
             "t.csv",
             "decimal",
