@@ -16,7 +16,10 @@ LESSONS = {
     "noisy_boundaries": "Noisy boundaries",
 }
 # Streamlit's own top margin would push each page's main chart below the fold.
-STYLE = "<style>.stMainBlockContainer {padding: 3.75rem 2rem 3rem}</style>"
+STYLE = """<style>
+.stMainBlockContainer {padding: 3.75rem 2rem 3rem}
+[class*="st-key-headline_"] {gap: 0.5rem 3rem}
+</style>"""
 
 
 def main() -> None:
@@ -33,7 +36,7 @@ def main() -> None:
     page = st.navigation({"": analysis, "Learn": lessons}, position="top")
     with explained():
         if page not in lessons:
-            sidebar()
+            sidebar(reviewing=page.title == "Case")
         page.run()
 
 

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gclass.dataset import check_labelled
-from gclass.errors import EmptySelectionWarning, InputError, check_option
+from gclass.classifiers.labels import encode_labels
+from gclass.errors import EmptySelectionWarning, check_option
 from gclass.rules import VARIANTS, PairRules, class_moments, fit_rules, vote
 from gclass.rules.gaps import fill_gaps, typical_values
 from gclass.rules.pairwise import TERM_FIELDS
@@ -66,12 +65,7 @@ class FDRClassifier(ClassifierMixin, BaseEstimator):
         levels = check_levels([self.fdr])
         check_option("variant", self.variant, VARIANTS)
         curves, labels = validate_data(self, X, y, **self._requirements())
-        check_labelled(labels)
-        check_classification_targets(labels)
-        check_consistent_length(labels, groups)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError("The training curves are all of one class; two or more are needed.")
+        self.classes_, codes = encode_labels(labels, groups)
         self.typical_ = typical_values(curves) if self.wavelet is None else np.empty(0)
         moments = class_moments(self._features(curves), codes, groups)
         pairs = vote.class_pairs(len(self.classes_))

@@ -48,12 +48,13 @@ def plain(text: object) -> str:
 
 
 def new_figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> go.Figure:
-    """A figure with tight margins and its legend on top. Keywords update the layout."""
+    """A figure with its legend on top. Keywords update the layout."""
     base = {
         # Naming a template spares Plotly from validating and sending its large default one.
         "template": {"layout": {"colorway": PALETTE, "xaxis": _AXIS, "yaxis": _AXIS}},
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+        # Room for usual labels and one legend row: a margin that must grow draws the chart again.
+        "margin": {"l": 76, "r": 16, "t": 34, "b": 58},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "hovermode": "closest",
     }

@@ -18,16 +18,21 @@ NOISE_LEVELS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.75, 1.0, 1.5, 2.0)
 _KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
-def sidebar() -> None:
-    """Draw the sidebar, and leave its choices where `state.workspace` finds them."""
+def sidebar(reviewing: bool) -> None:
+    """Draw the sidebar, and leave its choices where `state.workspace` finds them.
+
+    A review has its own rule and weighs all classes, so it gets neither of those controls.
+    """
     st.session_state.update(st.session_state.pop("pending", {}))
     with st.sidebar:
         source = _source()
         pair_slot = st.container()
-        space = state.Workspace(source, _settings(), *_noise())
-        with pair_slot:
-            st.session_state["workspace"] = replace(space, pair_codes=_pair(space))
-        if "own_data" in st.session_state:
+        space = state.Workspace(source, _settings(reviewing), *_noise())
+        if not reviewing:
+            with pair_slot:
+                space = replace(space, pair_codes=_pair(space))
+        st.session_state["workspace"] = space
+        if st.session_state.keys() & {"own_data", "case_files", "case_model_file"}:
             st.button("Clear data", icon=":material/delete:", on_click=state.clear_data)
 
 
@@ -88,7 +93,7 @@ def _pair(space: state.Workspace) -> tuple[int, int]:
     return first, second
 
 
-def _settings() -> Settings:
+def _settings(reviewing: bool) -> Settings:
     fdr = st.select_slider(
         "FDR level $b_p$",
         FDR_LEVELS,
@@ -98,15 +103,7 @@ def _settings() -> Settings:
         help="The false discovery rate: the share of selected features that may be mere noise.",
         **_KEPT,
     )
-    rule = st.selectbox(
-        "Rule",
-        list(RULES),
-        format_func=RULES.__getitem__,
-        key="rule",
-        help="Linear FDR selects differences of means; Quadratic FDR adds differences of "
-        "variance. Adaptive also learns how features go together, and usually errs least.",
-        **_KEPT,
-    )
+    rule = Settings.rule if reviewing else _rule()
     left, right = st.columns(2)
     wavelet = left.selectbox(
         "Wavelet",
@@ -125,6 +122,18 @@ def _settings() -> Settings:
     )
     chosen = None if wavelet == "none" else wavelet
     return Settings(rule, fdr, chosen, variant, state.current_preparation())
+
+
+def _rule() -> str:
+    return st.selectbox(
+        "Rule",
+        list(RULES),
+        format_func=RULES.__getitem__,
+        key="rule",
+        help="Linear FDR selects differences of means; Quadratic FDR adds differences of "
+        "variance. Adaptive also learns how features go together, and usually errs least.",
+        **_KEPT,
+    )
 
 
 def _noise() -> tuple[str, float]:

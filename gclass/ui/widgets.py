@@ -42,7 +42,7 @@ def heading(question: str, lead: str | None = None) -> None:
 
 def headline(*figures: tuple[str, str, str]) -> None:
     """A row of headline numbers, each a label, a value and a few words that qualify it."""
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, key=f"headline_{figures[0][0]}"):
         for label, value, note in figures:
             st.metric(label, value, delta_description=note or None, width="content")
 

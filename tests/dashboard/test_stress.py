@@ -67,9 +67,10 @@ DATA = USABLE | UNUSABLE | DOUBTFUL
 def test_page_works_or_explains_itself_under_every_rule(open_page, name, view):
     page, query = VIEWS[view]
     app = open_page(page, DATA[name], **query)
+    key = "case_rule" if page == "case" else "rule"
     for rule in RULES:
-        if rule != app.selectbox(key="rule").value:
-            app.selectbox(key="rule").set_value(rule).run()
+        if rule != app.selectbox(key=key).value:
+            app.selectbox(key=key).set_value(rule).run()
         assert not app.exception
         assert not app.error, (rule, app.error[0].value)
         shown = [element.value for kind in (app.metric, app.caption, app.info) for element in kind]
