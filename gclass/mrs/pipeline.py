@@ -6,14 +6,13 @@ import numpy as np
 
 from gclass.dataset import Acquisition, Dataset
 from gclass.mrs.grid import PPM, rephase, unit_norm
-from gclass.mrs.phasing import Correction, find_correction
+from gclass.mrs.phasing import find_correction
 from gclass.mrs.scan import Scan, grid_window
 from gclass.mrs.survey import survey
-from gclass.mrs.water import Cleaned, remove_water
-from gclass.types import Complexes, Floats, Progress, no_progress
+from gclass.mrs.water import remove_water
+from gclass.types import Complexes, Progress, no_progress
 
 _SIGNAL_BAND = (PPM >= 0.5) & (PPM <= 4.0)
-_EMPTY_PPM = np.linspace(-0.5, 0.45, 256)
 
 
 def process(scans: Sequence[Scan], progress: Progress = no_progress) -> Dataset:
@@ -31,12 +30,15 @@ def prepare_scan(scan: Scan) -> tuple[Complexes, Acquisition]:
     """One scan's complex spectrum on the common grid, and its quality."""
     scan = scan.with_fid(scan.fid.astype(complex) / np.abs(scan.fid).max()).shortened()
     seen = survey(scan)
-    cleaned = remove_water(scan, seen)
-    found = find_correction(cleaned, seen.noise)
-    spectrum = _corrected(cleaned, found, PPM)
-    # A delayed start, which is what first-order phase is, lifts or lowers the whole spectrum.
-    if (empty := _EMPTY_PPM[scan.covers(_EMPTY_PPM + found.shift_ppm - 0.3)]).size > 1:
-        spectrum -= _corrected(cleaned, found, empty).real.mean()
+    found = find_correction(remove_water(scan, seen), seen.noise)
+    # First-order phase bends the water's tails too, so the water is removed again without it.
+    straightened = rephase(np.fft.fft(scan.fid), scan.bins - found.shift_ppm, 0, -found.phase1)
+    cleaned = remove_water(scan.with_fid(np.fft.ifft(straightened)), seen)
+    measured = PPM + found.shift_ppm
+    spectrum = rephase(cleaned.spectrum(measured, grid_window), PPM, -found.phase0, 0)
+    # Only an error of the baseline leaves much of an absorption spectrum below zero.
+    floor = np.quantile(spectrum.real[_SIGNAL_BAND], 0.15) + 1.5 * seen.noise
+    spectrum -= min(floor, 0) * scan.covers(measured)
     height = max(np.abs(spectrum.real[_SIGNAL_BAND]).max(), seen.noise)
     return spectrum, Acquisition(
         frequency_mhz=scan.frequency_mhz,
@@ -47,8 +49,3 @@ def prepare_scan(scan: Scan) -> tuple[Complexes, Acquisition]:
         residual_water=float(cleaned.water_height / height),
         mirrored=bool(seen.mirrored),
     )
-
-
-def _corrected(cleaned: Cleaned, found: Correction, ppm: Floats) -> Complexes:
-    spectrum = cleaned.spectrum(ppm + found.shift_ppm, grid_window)
-    return rephase(spectrum, ppm, -found.phase0, -found.phase1)

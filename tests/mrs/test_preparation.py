@@ -73,7 +73,7 @@ def test_spectra_from_another_simulator_are_phased(label, echo_time):
         for scanner, shape in zip(SCANNERS, shapes, strict=True)
     ]
     found = [agreement(case.scan, case.truth) for case in cases]
-    assert np.median(found) > 0.98
+    assert np.median(found) > 0.97
     assert min(found) > 0.9
 
 

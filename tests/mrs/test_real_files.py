@@ -72,11 +72,11 @@ def test_naa_and_creatine_are_upright_absorption_lines_in_place(everything, name
 def test_the_phase_of_a_real_scan_makes_no_difference(files, everything, name):
     lowered = {key.lower(): content for key, content in files.items()}
     scan = _recordings(name.lower(), files[name], lowered)[0].scan(Answers(0.5, 127.786))
-    bent = np.fft.ifft(np.fft.fft(scan.fid) * np.exp(1j * np.radians(10) * scan.bins))
+    bent = np.fft.ifft(np.fft.fft(scan.fid) * np.exp(1j * np.radians(-20) * scan.bins))
     turned, sloped = process([scan.with_fid(scan.fid * 7j**1.7), scan.with_fid(bent)]).values
     original = pick(everything, name).values[0]
     np.testing.assert_allclose(turned, original, atol=1e-6)
-    assert np.corrcoef(sloped, original)[0, 1] > 0.97
+    assert np.corrcoef(sloped, original)[0, 1] > 0.985
 
 
 @pytest.mark.parametrize(
