@@ -7,6 +7,7 @@ import numpy as np
 from gclass.mrs.band import POSITIONS, TIMES, to_time
 from gclass.mrs.basis import WANDER_PPM, Basis
 from gclass.mrs.grid import PIVOT_PPM
+from gclass.mrs.nonnegative import solve_nonnegative
 from gclass.mrs.scan import line
 from gclass.types import Complexes, Floats
 
@@ -70,27 +71,23 @@ class Model:
     def refine(self, fit: Fit, steps: int) -> Fit:
         """Gauss-Newton steps, shortened whenever one fails."""
         for _ in range(steps):
-            trial = self.fit(np.maximum(fit.unknowns + fit.step, _LOWEST))
+            trial = self.fit(np.maximum(fit.unknowns + fit.step, _LOWEST), fit)
             if abs(fit.cost - trial.cost) < _SETTLED:
                 return trial
             fit = trial if trial.cost < fit.cost else replace(fit, step=fit.step / 3)
         return fit
 
-    def fit(self, unknowns: Floats) -> Fit:
+    def fit(self, unknowns: Floats, near: Fit | None = None) -> Fit:
         """Solve for the amplitudes, which are positive and have unit Gaussian priors."""
-        from scipy.linalg import solve_triangular
-        from scipy.optimize import nnls
-
         phase, slope, shift = unknowns[:3]
         turned = self.spectrum * np.exp(-1j * (phase + slope * FROM_PIVOT))
         data, by_slope = to_time(np.array([turned, turned * FROM_PIVOT])) * line(TIMES, -shift)
         signals = self.signals(unknowns)
         design = self._weighted(signals)
         gram = design @ design.T + np.eye(len(design))
-        factor = np.linalg.cholesky(gram)
         projected = design @ self._weighted(data)
-        target = solve_triangular(factor, projected, lower=True, check_finite=False)
-        amplitudes, _ = nnls(factor.T, target, maxiter=50 * len(target))
+        guess = (projected if near is None else near.amplitudes) > 0
+        amplitudes = solve_nonnegative(gram, projected, guess)
         model = amplitudes @ signals
         misfit = self._weighted(data - model)
         surprise = (unknowns - PRIOR_MEAN) / _PRIOR_DEVIATION

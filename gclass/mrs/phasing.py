@@ -62,7 +62,7 @@ def find_correction(cleaned: Cleaned, noise: float) -> Correction:
     finals = []
     for rough in _finalists(first):
         second = _informed(first, rough, noise_variance)
-        finals.append((second, second.refine(second.fit(rough.unknowns), 6)))
+        finals.append((second, second.refine(second.fit(rough.unknowns, rough), 6)))
     model, fit = min(finals, key=lambda final: final[1].cost + final[0].cost_of_weights)
     phase, slope, shift = fit.unknowns[:3].tolist()
     return Correction(

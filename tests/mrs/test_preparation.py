@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import nnls
 
 from benchmarks.foreign_spectra import CLASSES, SCANNERS, foreign_case
 from gclass.errors import InputError
 from gclass.mrs import rephase
 from gclass.mrs.grid import PPM
 from gclass.mrs.metabolites import name_at
+from gclass.mrs.nonnegative import solve_nonnegative
 from gclass.mrs.pipeline import prepare_scan, process
 from gclass.mrs.scan import Scan, decay, grid_window, line
 from gclass.mrs.survey import survey
@@ -41,6 +43,14 @@ def test_naa_has_positive_frequency():
     seconds = np.arange(1024) * 0.0005
     scan = Scan(np.exp((2j * np.pi * 2.642 * 127.8 - 20) * seconds), 0.0005, 127.8)
     assert PPM[np.argmax(scan.spectrum(PPM).real)] == pytest.approx(2.008, abs=0.003)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_nonnegative_least_squares_agrees_with_scipy(seed):
+    rng = np.random.default_rng(seed)
+    design, target = rng.normal(size=(60, 40)).cumsum(axis=1), rng.normal(size=60)
+    found = solve_nonnegative(design.T @ design, design.T @ target, rng.random(40) < 0.5)
+    np.testing.assert_allclose(found, nnls(design, target)[0], atol=1e-8)
 
 
 def test_rephase_turns_about_the_pivot():
