@@ -25,7 +25,7 @@ panels = {
 if space.loaded.acquisitions:
     from gclass.ui.mrs_panel import mrs_panel
 
-    panels["MR quality and phase"] = lambda _: mrs_panel()
+    panels["MR quality and phase"] = lambda space: mrs_panel()
 for tab, panel in zip(tabs(*panels, key="data_view"), panels.values(), strict=True):
     if tab.open:
         with tab, explained():

@@ -34,6 +34,7 @@ def curves_csv(data: Dataset, progress: Progress = no_progress) -> bytes:
 def preview(data: Dataset, beside: Mapping[str, Strings]) -> pd.DataFrame:
     """The first rows: ID, class and sample, the unused columns, and both ends of the values."""
     roles = {"ID": data.ids, "Class": data.labels, "Sample": data.groups}
+    columns: list[tuple[str, np.ndarray]]
     columns = [(name, cells) for name, cells in roles.items() if cells is not None]
     columns += [(f"{name} (not used)", beside[name]) for name in list(beside)[:PREVIEW_POINTS]]
     every = np.arange(len(data.axis))

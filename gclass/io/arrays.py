@@ -40,6 +40,9 @@ def read_arrays(file: Upload, options: ReadOptions) -> list[Part]:
     vectors = {name: np.atleast_1d(array) for name, array in variables.items() if array.ndim <= 1}
     fitting = {n: v for n, v in vectors.items() if len(v) in matrix.shape or matrix.ndim == 1}
     matrix = np.atleast_2d(matrix)
+    if not fitting and np.iscomplexobj(matrix):
+        turned = options.layout == "columns" if options.layout else len(matrix) > matrix.shape[1]
+        return [make_part(file.name, matrix.T if turned else matrix, options)]
     if not fitting and len(matrix) > 1:
         return read_table(_as_grid(file.name, matrix), options)
     axes = {name: v for name, v in fitting.items() if _may_be_axis(name, v)}
@@ -142,7 +145,7 @@ def _cells(vector: np.ndarray) -> Strings:
 def _as_grid(name: str, matrix: np.ndarray) -> Grid:
     """A bare matrix is a table without a header: it may hold its axis or its labels."""
     rows, width = matrix.shape
-    numbers = matrix.astype(complex if matrix.dtype.kind == "c" else float, copy=False)
+    numbers = matrix.astype(float, copy=False)
     # Every cell counts as written, so that NaN is a gap and not the end of the table.
     codes = -np.isnan(numbers).astype(np.int32)
     spellings = np.array(["", "NaN"], dtype=object)

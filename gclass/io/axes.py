@@ -1,6 +1,7 @@
 """The axis that a row or column of names spells, such as x.17, X1801.3 or 3.02 ppm."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -101,7 +102,7 @@ def find_axis(names: Sequence[str]) -> Axis | None:
         if name.replace(".", "", 1).isdecimal():
             families["", ""][index] = name
             continue
-        name = _UNDERSCORE_DECIMAL.sub(r"\1.\2", name)
+        name = _UNDERSCORE_DECIMAL.sub(r"\1.\2", unicodedata.normalize("NFKC", name))
         name = _BIN.sub(lambda ends: f"{(float(ends[1]) + float(ends[2])) / 2:.10g}", name)
         if match := _NAME.fullmatch(name):
             families[match["prefix"], match["suffix"]][index] = match["number"].replace("−", "-")

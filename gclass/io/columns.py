@@ -30,13 +30,11 @@ def read_pairs(table: Grid, top: int, options: ReadOptions) -> list[Part] | None
             return None
     low, high = max(x.min() for x in axes), min(x.max() for x in axes)
     titles = [{re.sub(r"[\W\d_]", "", name) for name in table.row(row)[::2]} for row in range(top)]
-    repeated_title = any(len(names) == 1 and is_named(*names, words.AXIS) for names in titles)
+    repeated_title = any(len(names) == 1 and is_named(min(names), words.AXIS) for names in titles)
     rising = all(is_ordered(numbers[:, c].real) for c in range(1, table.width, 2))
     if high - low < 0.5 * np.ptp(axes[0]) or (rising and not repeated_title):
         return None
-    if table.is_word[top:].any():
-        line = table.lines[top + table.is_word[top:].any(axis=1).argmax()]
-        raise InputError(f"{table.name}, line {line} holds a word among the values. Correct it.")
+    _refuse_words(table, top)
     # The names stand above either column of a pair, in whichever row tells the pairs apart.
     rows = [table.text(row, slice(side, None, 2)) for row in range(top) for side in (1, 0)]
     names = max(rows, key=lambda row: len(set(row)), default=np.array([""] * len(axes)))
@@ -57,9 +55,9 @@ def read_pairs(table: Grid, top: int, options: ReadOptions) -> list[Part] | None
 def read_columns(table: Grid, top: int, options: ReadOptions, unit: str) -> Part:
     """The table is turned, so that its header rows describe the curves as columns would."""
     _check_widths(table, top)
-    if table.width == 1:
-        return read_rows(table.rows(slice(top, None)).transposed(), None, options, unit)
     first = axis_column(table, top) or 0
+    if table.width == 1 or (first == 0 and _is_a_curve_too(table, top)):
+        return _read_without_axis(table, top, options, unit)
     titles = table.row(top - 1) if top else [""] * table.width
     measured = _curve_columns(table.rows(slice(top, None)), titles, first, options)
     left_out = [titles[c] or f"column {c + 1}" for c in np.flatnonzero(~measured) if c != first]
@@ -94,6 +92,27 @@ def read_columns(table: Grid, top: int, options: ReadOptions, unit: str) -> Part
         header = [*names, *table.text(slice(top, None), first).tolist()]
         part = read_rows(turned, header, options, unit, dict.fromkeys(range(top), "meta"))
     return part.noted(f"Not read as curves: {listed(left_out)}.") if left_out else part
+
+
+def _is_a_curve_too(table: Grid, top: int) -> bool:
+    """Whether the first column holds neither names nor an axis."""
+    values = table.numbers[top:, 0].real
+    corner = table.text(0, [0])[0] if top else ""
+    named = is_named(corner, words.AXIS, words.FEATURE, words.ID, words.SAMPLE)
+    return not (named or table.is_word[top:, 0].any() or is_ordered(values[np.isfinite(values)]))
+
+
+def _read_without_axis(table: Grid, top: int, options: ReadOptions, unit: str) -> Part:
+    _refuse_words(table, top)
+    turned = table.transposed()
+    columns = {f"row {row + 1}": turned.column(row) for row in range(top * (table.width > 1))}
+    return make_part(table.name, turned.numbers[:, top:], options, unit=unit, columns=columns)
+
+
+def _refuse_words(table: Grid, top: int) -> None:
+    lines = table.lines[top:][table.is_word[top:].any(axis=1)]
+    if len(lines):
+        raise InputError(f"{table.name}, line {lines[0]} has a word among the values. Correct it.")
 
 
 def _check_widths(table: Grid, top: int) -> None:

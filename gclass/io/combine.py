@@ -23,8 +23,8 @@ def combine(parts: list[Part]) -> Part:
         return parts[0]
     notes: list[str] = []
     parts = _prevailing(parts, _kind, "they hold another kind of data", notes)
-    first = parts[0].data
-    if not first.is_curve:
+    axis: Floats
+    if not parts[0].data.is_curve:
         axis, blocks, features = np.empty(0), *_shared_features(parts, notes)
     else:
         units = Counter(part.data.unit for part in parts if part.data.unit)

@@ -34,12 +34,12 @@ def close_gaps(
 ) -> Kept:
     """Curves with their short gaps interpolated; named features keep theirs, as NaN."""
     present = np.isfinite(values)
-    rows, points = present.any(axis=1), present.any(axis=0)
+    rows, points = _any_in_rows_and_columns(present)
     if present.all():
         return Kept(values, rows, points)
     if not rows.any():
         raise InputError(f"{name}: every value is empty or infinite. Export it again.")
-    names = np.arange(1, len(values) + 1) if row_names is None else row_names
+    names = np.arange(1, len(values) + 1).astype(str) if row_names is None else row_names
     notes = []
     if infinite := int(np.isinf(values).sum()):
         notes.append(f"Took {counted(infinite, 'infinite value', 'infinite values')} as empty.")
@@ -64,11 +64,15 @@ def close_gaps(
     return Kept(kept, rows, points, tuple(notes))
 
 
+def _any_in_rows_and_columns(present: Bools) -> tuple[Bools, Bools]:
+    return np.asarray(present.any(axis=1)), np.asarray(present.any(axis=0))
+
+
 def _usable(
     name: str, present: Bools, axis: Floats, names: Strings, notes: list[str]
 ) -> tuple[Bools, Bools]:
     """The curves without long gaps, and the stretch of the axis that they all cover."""
-    filled, points = present.any(axis=1), present.any(axis=0)
+    filled, points = _any_in_rows_and_columns(present)
     # One lost value is a gap even in a lone curve; a run that no curve has is a cut-out region.
     points[1:-1] |= points[:-2] & points[2:]
     if not points.all():

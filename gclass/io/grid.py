@@ -82,6 +82,9 @@ class Grid:
         widths = before[np.minimum(self.widths, self.width)]
         return self._part((slice(None), as_slice(kept)), widths=widths)
 
+    def without_empty_columns(self) -> Self:
+        return self.columns(count(self.is_filled, 0) > 0)
+
     def _part(self, index: Any, **changes: Any) -> Self:
         """These cells, with any masks already computed: on a large table each takes a while."""
         part = replace(self, numbers=self.numbers[index], codes=self.codes[index], **changes)

@@ -72,7 +72,7 @@ class GridBuilder:
         words = np.array(self._words, dtype=object)
         lines = np.arange(1, len(self.numbers) + 1)
         grid = Grid(self.name, self.numbers, self.codes, words, lines, self.widths, commented)
-        return grid.rows(grid.is_filled.any(axis=1)).columns(grid.is_filled.any(axis=0))
+        return grid.rows(np.flatnonzero(grid.is_filled.any(axis=1))).without_empty_columns()
 
     def _number(self, text: str) -> float | complex | None:
         number = self.notation.number(text)

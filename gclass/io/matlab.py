@@ -74,7 +74,8 @@ def _check_matrix(name: str, kind: int, body: memoryview, order: str) -> None:
     if family > _LAST_NUMERIC:
         headers = sum(kind != _MATRIX for kind, _ in elements)
     else:
-        size = math.prod(np.frombuffer(elements[1][1], f"{order}u4").tolist())
+        rows, *others = np.frombuffer(elements[1][1], f"{order}u4").tolist()
+        size = rows * math.prod(others)
         limits.check_values(name, size)
         if family in (_CELL, _STRUCT, _OBJECT) and size > max(len(elements) - headers, 1):
             raise ValueError("An array holds less than it promises.")

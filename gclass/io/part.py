@@ -81,7 +81,7 @@ def make_part(
         axis[kept.points] if features is None else np.empty(0),
         unit if features is None else "",
         np.full(len(kept.values), name),
-        feature_names=features and distinct(np.array(features)[kept.points].tolist()),
+        feature_names=distinct(np.array(features)[kept.points].tolist()) if features else None,
         notes=(*notes, *kept.notes),
     )
     return Part(data, {key: cells[kept.rows] for key, cells in columns.items()}, has_axis)

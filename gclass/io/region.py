@@ -15,6 +15,7 @@ from gclass.io.wording import listed
 from gclass.types import Bools
 
 _COMMENT = re.compile(r"(?:#(?!N/A)|//|% |```)")
+_SPOILT = re.compile(r"[ <>~]\d+[.,]\d+$")
 _AXIS_UNIT_LINE = re.compile(r"x.?units?|x.?axis|horizontal|axis.?unit", re.IGNORECASE)
 
 
@@ -59,9 +60,13 @@ def find_region(grid: Grid, header: bool | None) -> Region:
         commented = grid.lines[row] <= grid.commented
         return 2 * filled > span and (words[row] > 0 or commented) and grid.is_filled[row].sum() > 1
 
-    # Rows of mostly empty cells between the header and the first full row are data too.
+    def is_faulty_data(row: int) -> bool:
+        spoilt = grid.text(row, grid.is_word[row] & numeric)
+        return not words[row] or (numbers[row] > 0 and all(map(_SPOILT.search, spoilt)))
+
+    # Rows of empty or spoilt cells between the header and the first full row are data too.
     above = first
-    while above > 0 and words[above - 1] == 0 and grid.lines[above - 1] > grid.commented:
+    while above > 0 and is_faulty_data(above - 1) and grid.lines[above - 1] > grid.commented:
         above -= 1
     if above > 0 and 2 * words[above - 1] > span and not words[first] and span > 1:
         first = above
@@ -83,7 +88,7 @@ def find_region(grid: Grid, header: bool | None) -> Region:
     if skipped := start + len(grid) - last - 1:
         notes.append(f"Skipped {counted(skipped, 'line', 'lines')} above or below the table.")
     table = grid.rows(slice(start, last + 1))
-    table = table.columns(table.is_filled.any(axis=0))
+    table = table.without_empty_columns()
     top = first - start
     if header is False:
         table, top = table.rows(slice(top, None)), 0
@@ -130,7 +135,9 @@ def _starts_with_header(table: Grid) -> bool:
         return any(vocabulary.is_named(cell, vocabulary.LABEL) for cell in table.row(0)[:9])
     body = table.rows(slice(1, 200))
     numeric = body.numeric_columns
-    words = [(column, table.text(0, [column])[0]) for column in np.flatnonzero(table.is_word[0])]
+    words = [
+        (column, table.text(0, [column])[0]) for column in np.flatnonzero(table.is_word[0]).tolist()
+    ]
     row = table.numbers[0, numeric & table.is_number[0]].real
     if any(_is_title(word, body, column, is_ordered(row)) for column, word in words):
         return True

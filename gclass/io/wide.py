@@ -221,7 +221,9 @@ def _continues(body: Grid, chosen: Ints) -> bool:
 def _without_class_numbers(body: Grid, chosen: Ints) -> tuple[Ints, int | None]:
     """Named features less numbered classes straight after the IDs, or last; and that column."""
     texts = [
-        c for c in np.flatnonzero(~body.numeric_columns) if len(set(body.column(c))) < len(body)
+        c
+        for c in np.flatnonzero(~body.numeric_columns).tolist()
+        if len(set(body.column(c))) < len(body)
     ]
     if len(chosen) > 2 and not texts:
         others = body.numbers[:, as_slice(chosen[1:-1])]

@@ -1,7 +1,6 @@
 """Which steps are applied, kept with the settings so that a new case gets the same ones."""
 
 from dataclasses import dataclass, replace
-from numbers import Real
 
 import numpy as np
 
@@ -52,7 +51,10 @@ class Preparation:
         ):
             raise SettingError(f"crop must be two axis values; got {self.crop!r}.")
         for number in (self.phase0, self.phase1, *(self.crop or ())):
-            if not isinstance(number, Real) or not abs(number) < 1e300:
+            if (
+                not isinstance(number, int | float | np.integer | np.floating)
+                or not abs(number) < 1e300
+            ):
                 raise SettingError(f"crop, phase0 and phase1 take finite numbers; got {number!r}.")
         object.__setattr__(self, "derivative", int(self.derivative))
         if self.crop is not None:

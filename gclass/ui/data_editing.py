@@ -28,7 +28,7 @@ def editing_panel(space: Workspace) -> None:
         names = dict(edits.renamed) | dict.fromkeys(chosen, name or " + ".join(chosen))
         change(renamed=tuple((old, new) for old, new in names.items() if old != new))
 
-    def choose(label: str, field: str, options: list[str], **more: str) -> None:
+    def choose(label: str, field: str, options: list[str], hint: str | None = None) -> None:
         key = f"data_{field}"
         st.session_state[key] = list(getattr(edits, field))
         st.multiselect(
@@ -36,7 +36,7 @@ def editing_panel(space: Workspace) -> None:
             options,
             key=key,
             on_change=lambda: change(**{field: tuple(st.session_state[key])}),
-            **more,  # type: ignore[arg-type]
+            help=hint,
         )
 
     ids = cached(oddest_first, data)
@@ -48,7 +48,7 @@ def editing_panel(space: Workspace) -> None:
                     st.text_input("New name", key="data_new_name", max_chars=80)
                     st.form_submit_button("Apply", on_click=rename)
             choose("Drop classes", "dropped", list(data.classes))
-        choose("Exclude curves", "excluded", ids, help="The least typical come first.")
+        choose("Exclude curves", "excluded", ids, "The least typical come first.")
         for old, new in edits.renamed:
             st.caption(f"{plain(old)} is now {plain(new)}.")
         if edits != Edits():

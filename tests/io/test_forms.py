@@ -330,6 +330,13 @@ def test_a_file_of_many_blocks_reads_as_a_small_one(form, monkeypatch):
     assert_whole(read(WHOLE[form]))
 
 
+@pytest.mark.parametrize("header", [True, False])
+def test_curves_in_columns_need_no_axis(header):
+    data = read(csv(BY_COLUMN, header=header), layout="columns")
+    np.testing.assert_allclose(data.values, VALUES)
+    assert data.ids[0] == ("leafa" if header else "1")
+
+
 def test_rising_curves_under_an_uneven_axis():
     ages = np.r_[1:2:0.25, 2:28]
     heights = np.random.default_rng(2).random((12, 30)).cumsum(axis=1) + 70

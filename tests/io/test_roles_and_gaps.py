@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from gclass.errors import InputError, MissingAnswerError
-from gclass.simulate.brain import brain_cohort
+from gclass.simulate.brain import brain_cohort, brain_scans
 from tests.io.samples import (
     AXIS,
     IDS,
@@ -151,6 +151,7 @@ CLEAN = csv(wide())
         (CLEAN.replace(f"{VALUES[2, 4]},", ""), "line 4 has 31 cells"),
         (CLEAN.replace(f"{VALUES[2, 4]},", "1,5,"), "line 4 has 33 cells"),
         (CLEAN[:-100], "line 13 has"),
+        (csv(long()).replace("400.5", "about 400.5", 1), "line 2"),
         (lines(csv(long()), lambda rows: [*rows, rows[5]]), "1 rows repeat"),
         ("x,y\n" + "".join(f"{x},{x * x}\n" for x in [*AXIS, *AXIS]), "repeats"),
         (CLEAN.splitlines()[0], "no values"),
@@ -254,6 +255,14 @@ def test_complex_values_are_phased_and_never_reduced_to_their_real_part(name):
     data = read(COMPLEX[name], name)
     assert data.values.shape == COHORT.values.shape
     assert (np.sum(data.values * COHORT.values, axis=1) > 0.9).all()
+
+
+def test_the_longer_side_of_a_complex_array_is_the_signal():
+    scans, _ = brain_scans(0, {"healthy": 2})
+    signals = np.array([scan.fid for scan in scans])
+    answers = {"dwell_time": 1e3 * scans[0].dwell_s, "frequency": scans[0].frequency_mhz}
+    rows, columns = (read(saved(np.save, arr=a), "t.npy", **answers) for a in (signals, signals.T))
+    assert len(rows) == 2 and rows == columns
 
 
 def test_complex_values_that_are_no_mr_spectra_are_refused():
