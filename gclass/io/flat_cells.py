@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from gclass.types import Bools, Floats, Ints
 
 _NEWLINE, _ZERO = ord("\n"), ord("0")
+_HIDDEN = b"\x1f"
 _DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
@@ -47,6 +48,16 @@ class BlockReader:
 
     def read(self, lines: bytes, is_first: bool = False) -> Block | None:
         """The cells, or None unless every line has the expected number of them."""
+        if block := self._read(lines, is_first):
+            return block
+        # Separators inside quotes, as in "glioma, grade 2", are hidden while the cells are cut.
+        pieces = lines.split(b'"')
+        if len(pieces) == 1 or any(b"\n" in piece for piece in pieces[1::2]):
+            return None
+        pieces[1::2] = [piece.replace(self.separator, _HIDDEN) for piece in pieces[1::2]]
+        return self._read(b'"'.join(pieces), is_first)
+
+    def _read(self, lines: bytes, is_first: bool) -> Block | None:
         characters = np.frombuffer(lines, np.uint8)
         is_end = characters == _NEWLINE
         rows, width = np.count_nonzero(is_end), len(self.spelled)
@@ -83,9 +94,13 @@ class BlockReader:
         numbers[unread] = np.nan
         places = unread[filled[unread]]
         others = written.take(_as_arrow(places)).cast(pa.binary()).dictionary_encode()
-        spellings = [cell.translate(marks).decode() for cell in others.dictionary.to_pylist()]
+        distinct = (cell.translate(marks) for cell in others.dictionary.to_pylist())
+        spellings = [cell.replace(_HIDDEN, self.separator).decode() for cell in distinct]
         return Block(
-            numbers.reshape(rows, width), places, spellings, np.from_dlpack(others.indices)
+            numbers.reshape(rows, width),
+            places,
+            spellings,
+            np.from_dlpack(others.indices).astype(int),
         )
 
 

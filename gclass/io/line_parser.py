@@ -1,7 +1,7 @@
 """Lines of text stored in a grid.
 
-Lines as wide as a sample of the file are read in blocks. The few others, such as titles and lines
-with a separator inside quotes, go through the `csv` module.
+Lines as wide as a sample of the file are read in blocks. The few others, such as titles and the
+header, go through the `csv` module.
 """
 
 import os

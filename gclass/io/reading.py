@@ -1,7 +1,5 @@
 """From a source to a data set: the curves, then their IDs, labels and groups."""
 
-import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,9 +8,9 @@ import numpy as np
 
 from gclass.dataset import Dataset, counted
 from gclass.errors import InputError
-from gclass.io import limits, replicates, roles
+from gclass.io import paths, replicates, roles
 from gclass.io import vocabulary as words
-from gclass.io.files import Source, Sources, file_stem, open_files, source_name
+from gclass.io.files import Source, Sources, open_files, source_name
 from gclass.io.formats import read_sheets
 from gclass.io.grid import Grid
 from gclass.io.label_sheet import Joined, join_sheet
@@ -22,7 +20,6 @@ from gclass.io.part import Part, distinct
 from gclass.io.wording import listed
 from gclass.types import Progress, Strings, no_progress
 
-_SPLIT = re.compile(r"train(ing)?|test(ing)?|val(idation)?|calibration", re.IGNORECASE)
 _SAMPLE_IN_ID = "sample in the ID"
 
 
@@ -81,13 +78,13 @@ def examine(
     files = [f for f in files if not given or f.content != given[0].content] or files
     part, spare_sheets, failures = load(files, options, progress)
     del files
-    columns = {**part.columns, **_path_columns(part)}
+    columns = {**part.columns, **paths.path_columns(part)}
     named = {options.label_column, options.group_column}
     if options.id_column is not None and (given is None or options.id_column in columns):
         id_column = roles.find_column(str(options.id_column), columns, "id_column", name)
     else:
         id_column = roles.guess_id(_without(part.columns, *named, part.label_column))
-    ids = _ids(part, columns.get(id_column or ""))
+    ids = paths.curve_ids(part, columns.get(id_column or ""))
 
     keys = _join_keys(part, ids, id_column, columns) if given or spare_sheets else {}
     joined = None
@@ -119,7 +116,7 @@ def examine(
     else:
         candidates = _without(columns, label_column, *options.ignore)
         group_column = roles.guess_group(candidates, classes, id_column)
-        group_column = group_column or _sample_folder(candidates, classes)
+        group_column = group_column or paths.sample_folder(candidates, classes)
         # A sheet with a row for each patient shows which curves are one patient's.
         if group_column is None and joined and joined.key in candidates:
             shared = len(set(columns[joined.key])) < len(ids)
@@ -146,46 +143,6 @@ def examine(
 def _without(columns: roles.Columns, *names: str | None) -> dict[str, Strings]:
     dropped = {str(name).casefold() for name in names if name is not None}
     return {name: cells for name, cells in columns.items() if name.casefold() not in dropped}
-
-
-def _path_columns(part: Part) -> dict[str, Strings]:
-    """The folders that tell the files apart, outermost first, and the file where it holds many."""
-    files, rows = np.unique(part.data.ids, return_inverse=True)
-    paths = [name.split("/")[:-1] for name in files.tolist()]
-    depths = range(max(map(len, paths)))
-    levels = [[path[depth] if depth < len(path) else "" for path in paths] for depth in depths]
-    varying = [level for level in levels if len(set(level) - {""}) > 1]
-    splits = [level for level in varying if all(map(_SPLIT.fullmatch, filter(None, level)))]
-    others = [level for level in varying if level not in splits]
-    columns = dict(zip(("folder", "subfolder"), others, strict=False))
-    columns |= {"split": splits[0]} if splits else {}
-    if 1 < len(files) < len(rows):
-        columns["file"] = [file_stem(name) for name in files.tolist()]
-    return {
-        name: np.array(cells)[rows] for name, cells in columns.items() if name not in part.columns
-    }
-
-
-def _ids(part: Part, named: Strings | None) -> Strings:
-    """Each curve's name in its table; else its file's, or its row's number."""
-    files = part.data.ids.tolist()
-    curves = Counter(files)
-    stems = {name: file_stem(name) for name in curves}
-    if len(set(stems.values())) < len(stems):
-        folders = [name.split("/")[:-1] for name in curves]
-        shared = sum(len(set(level)) == 1 for level in zip(*folders, strict=False))
-        stems = {name: "/".join([*name.split("/")[shared:-1], stems[name]]) for name in curves}
-    own = [""] * len(files) if named is None else named.tolist()
-    # Each file calling its one curve "Intensity" does not make them one sample.
-    if len(curves) == len(files) > len(set(own)):
-        own = [""] * len(files)
-    seen: Counter[str] = Counter()
-    ids = []
-    for file, name in zip(files, own, strict=True):
-        seen[file] += 1
-        numbered = f"{stems[file]}:{seen[file]}" if len(curves) > 1 else str(seen[file])
-        ids.append(name or (stems[file] if curves[file] == 1 else numbered))
-    return np.array(ids)
 
 
 def _join_keys(
@@ -220,33 +177,7 @@ def _label_column(
     own = {title: cells for title, cells in columns.items() if title in part.columns}
     if found := roles.guess_label(own, part.label_column, source):
         return found
-    for title in ("folder", "file"):
-        if title in columns and title not in own:
-            names = set(columns[title].tolist())
-            # sub-01, sub-02, ... are patients; class1, class2 hold many curves each.
-            numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1
-            people = all(map(words.numbers_a_person, names))
-            sparse = numbered and len(columns[title]) < 2 * len(names)
-            split = any(
-                _SPLIT.fullmatch(word) for name in names for word in re.split(r"[\W_]", name)
-            )
-            if len(names) <= limits.CLASSES and not (people or sparse or split):
-                return title
-    return None
-
-
-def _sample_folder(columns: roles.Columns, classes: Strings | None) -> str | None:
-    """The folders that each hold one sample's curves: named as people, or within the classes."""
-    for title in ("folder", "subfolder", "file"):
-        cells = columns[title].tolist() if title in columns else []
-        names = set(cells)
-        if not 1 < len(names) < len(cells):
-            continue
-        pairs = set(zip(cells, classes, strict=True)) if classes is not None else set()
-        nested = len({label for _, label in pairs}) * 2 <= len(pairs) == len(names)
-        if all(map(words.numbers_a_person, names)) or (nested and title != "file"):
-            return title
-    return None
+    return paths.class_folder(_without(columns, *own))
 
 
 def _grouped(

@@ -53,7 +53,7 @@ class Preparation:
         for number in (self.phase0, self.phase1, *(self.crop or ())):
             if (
                 not isinstance(number, int | float | np.integer | np.floating)
-                or not abs(number) < 1e300
+                or not -1e30 < number < 1e30
             ):
                 raise SettingError(f"crop, phase0 and phase1 take finite numbers; got {number!r}.")
         object.__setattr__(self, "derivative", int(self.derivative))

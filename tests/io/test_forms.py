@@ -337,6 +337,15 @@ def test_curves_in_columns_need_no_axis(header):
     assert data.ids[0] == ("leafa" if header else "1")
 
 
+@pytest.mark.parametrize("decimal", ".,")
+def test_separators_inside_quotes_far_down_a_file(decimal, monkeypatch):
+    monkeypatch.setattr(delimited, "FIRST_BLOCK_BYTES", 700)
+    labels = ["glioma, grade 2", 'a "b", c.'] * 6
+    data = read(csv(wide(label=labels), decimal=decimal))
+    assert data.labels.tolist() == labels
+    np.testing.assert_allclose(data.values, VALUES)
+
+
 def test_rising_curves_under_an_uneven_axis():
     ages = np.r_[1:2:0.25, 2:28]
     heights = np.random.default_rng(2).random((12, 30)).cumsum(axis=1) + 70

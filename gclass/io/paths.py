@@ -1,0 +1,85 @@
+"""What the names of files and folders say about the curves in them."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from gclass.io import limits, roles
+from gclass.io import vocabulary as words
+from gclass.io.files import file_stem
+from gclass.io.part import Part
+from gclass.types import Strings
+
+_SPLIT = re.compile(r"train(ing)?|test(ing)?|val(idation)?|calibration", re.IGNORECASE)
+
+
+def path_columns(part: Part) -> dict[str, Strings]:
+    """The folders that tell the files apart, outermost first, and the file where it holds many."""
+    files, rows = np.unique(part.data.ids, return_inverse=True)
+    paths = [name.split("/")[:-1] for name in files.tolist()]
+    depths = range(max(map(len, paths)))
+    levels = [[path[depth] if depth < len(path) else "" for path in paths] for depth in depths]
+    varying = [level for level in levels if len(set(level) - {""}) > 1]
+    splits = [level for level in varying if all(map(_SPLIT.fullmatch, filter(None, level)))]
+    others = [level for level in varying if level not in splits]
+    columns = dict(zip(("folder", "subfolder"), others, strict=False))
+    columns |= {"split": splits[0]} if splits else {}
+    if 1 < len(files) < len(rows):
+        columns["file"] = [file_stem(name) for name in files.tolist()]
+    return {
+        name: np.array(cells)[rows] for name, cells in columns.items() if name not in part.columns
+    }
+
+
+def curve_ids(part: Part, named: Strings | None) -> Strings:
+    """Each curve's name in its table; else its file's, or its row's number."""
+    files = part.data.ids.tolist()
+    curves = Counter(files)
+    stems = {name: file_stem(name) for name in curves}
+    if len(set(stems.values())) < len(stems):
+        folders = [name.split("/")[:-1] for name in curves]
+        shared = sum(len(set(level)) == 1 for level in zip(*folders, strict=False))
+        stems = {name: "/".join([*name.split("/")[shared:-1], stems[name]]) for name in curves}
+    own = [""] * len(files) if named is None else named.tolist()
+    # Each file calling its one curve "Intensity" does not make them one sample.
+    if len(curves) == len(files) > len(set(own)):
+        own = [""] * len(files)
+    seen: Counter[str] = Counter()
+    ids = []
+    for file, name in zip(files, own, strict=True):
+        seen[file] += 1
+        numbered = f"{stems[file]}:{seen[file]}" if len(curves) > 1 else str(seen[file])
+        ids.append(name or (stems[file] if curves[file] == 1 else numbered))
+    return np.array(ids)
+
+
+def sample_folder(columns: roles.Columns, classes: Strings | None) -> str | None:
+    """The folders that each hold one sample's curves: named as people, or within the classes."""
+    for title in ("folder", "subfolder", "file"):
+        cells = columns[title].tolist() if title in columns else []
+        names = set(cells)
+        if not 1 < len(names) < len(cells):
+            continue
+        pairs = set(zip(cells, classes, strict=True)) if classes is not None else set()
+        nested = len({label for _, label in pairs}) * 2 <= len(pairs) == len(names)
+        if all(map(words.numbers_a_person, names)) or (nested and title != "file"):
+            return title
+    return None
+
+
+def class_folder(columns: roles.Columns) -> str | None:
+    """The folders, or else the tables, that each hold one class."""
+    for title in ("folder", "file"):
+        if title in columns:
+            names = set(columns[title].tolist())
+            # sub-01, sub-02, ... are patients; class1, class2 hold many curves each.
+            numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1
+            people = all(map(words.numbers_a_person, names))
+            sparse = numbered and len(columns[title]) < 2 * len(names)
+            split = any(
+                _SPLIT.fullmatch(word) for name in names for word in re.split(r"[\W_]", name)
+            )
+            if len(names) <= limits.CLASSES and not (people or sparse or split):
+                return title
+    return None
