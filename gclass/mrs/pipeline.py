@@ -38,7 +38,7 @@ def prepare_scan(scan: Scan) -> tuple[Complexes, Acquisition]:
     spectrum = rephase(cleaned.spectrum(measured, grid_window), PPM, -found.phase0, 0)
     # Only an error of the baseline leaves much of an absorption spectrum below zero.
     floor = np.quantile(spectrum.real[_SIGNAL_BAND], 0.15) + 1.5 * seen.noise
-    spectrum -= min(floor, 0) * scan.covers(measured)
+    spectrum -= np.minimum(floor, 0) * scan.covers(measured)
     height = max(np.abs(spectrum.real[_SIGNAL_BAND]).max(), seen.noise)
     return spectrum, Acquisition(
         frequency_mhz=scan.frequency_mhz,
