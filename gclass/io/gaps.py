@@ -7,8 +7,9 @@ import numpy as np
 
 from gclass.dataset import counted
 from gclass.errors import InputError
+from gclass.io.grid import as_slice
 from gclass.io.wording import listed
-from gclass.types import Bools, Floats, Strings
+from gclass.types import Bools, Floats, Ints, Strings
 
 # A gap is short when it spans at most this many points, or this share of the curve.
 SHORT_POINTS = 3
@@ -41,7 +42,7 @@ def close_gaps(
         raise InputError(f"{name}: every value is empty or infinite. Export it again.")
     names = np.arange(1, len(values) + 1).astype(str) if row_names is None else row_names
     notes = []
-    if infinite := int(np.isinf(values).sum()):
+    if infinite := int(np.isinf(values[~present]).sum()):
         notes.append(f"Took {counted(infinite, 'infinite value', 'infinite values')} as empty.")
     if not rows.all():
         notes.append(f"Set aside for having no values: {listed(names[~rows])}.")
@@ -49,23 +50,41 @@ def close_gaps(
         rows, points = _usable(name, present, axis, names, notes)
     elif not points.all():
         notes.append(f"Set aside features with no values: {listed(np.array(features)[~points])}.")
-    kept, present = values[np.ix_(rows, points)], present[np.ix_(rows, points)]
-    kept[~present] = np.nan
-    cells = counted(int((~present).sum()), "empty cell", "empty cells")
-    gappy = np.flatnonzero(~present.all(axis=1))
-    if len(gappy) and features is not None:
+    kept = values[as_slice(rows)][:, as_slice(points)].copy()
+    gaps = _gaps(present[as_slice(rows)][:, as_slice(points)])
+    row, start, stop = gaps
+    cells = counted(int((stop - start).sum()), "empty cell", "empty cells")
+    if len(row) and features is not None:
+        kept[np.isinf(kept)] = np.nan
         notes.append(f"{cells} will be imputed inside each fold, from its training rows only.")
-    elif len(gappy):
-        where = axis[points]
-        for row in gappy:
-            known = present[row]
-            kept[row, ~known] = np.interp(where[~known], where[known], kept[row, known])
-        notes.append(f"Interpolated {cells} from the neighbours, in {listed(names[rows][gappy])}.")
+    elif len(row):
+        _interpolate(kept, axis[points], *gaps)
+        gappy = listed(names[rows][np.unique(row)].tolist())
+        notes.append(f"Interpolated {cells} from the neighbours, in {gappy}.")
     return Kept(kept, rows, points, tuple(notes))
 
 
 def _any_in_rows_and_columns(present: Bools) -> tuple[Bools, Bools]:
     return np.asarray(present.any(axis=1)), np.asarray(present.any(axis=0))
+
+
+def _gaps(present: Bools) -> tuple[Ints, Ints, Ints]:
+    """Each run of missing cells: its row, its first column, and the column after its last."""
+    cells = np.flatnonzero(~present)
+    row, column = np.divmod(cells, present.shape[1])
+    opens = (np.diff(cells, prepend=-2) > 1) | (column == 0)
+    return row[opens], column[opens], column[np.roll(opens, -1)] + 1
+
+
+def _interpolate(values: Floats, axis: Floats, row: Ints, start: Ints, stop: Ints) -> None:
+    """Fill each gap in place, from the values on either side, or the one beside it at an end."""
+    gap = np.repeat(np.arange(len(row)), stop - start)
+    column = start[gap] + np.arange(len(gap)) - np.searchsorted(gap, gap)
+    left = np.where(start > 0, start - 1, stop)[gap]
+    right = np.where(stop < len(axis), stop, start - 1)[gap]
+    share = (axis[column] - axis[left]) / np.where(right > left, axis[right] - axis[left], np.inf)
+    low, high = values[row[gap], left], values[row[gap], right]
+    values[row[gap], column] = low + share * (high - low)
 
 
 def _usable(
@@ -81,10 +100,11 @@ def _usable(
     longest = max(SHORT_POINTS, SHORT_SHARE * len(index))
     rows = filled.copy()
     first, last = np.zeros(len(rows), int), np.full(len(rows), len(index) - 1)
-    for row in np.flatnonzero(filled & ~present[:, index].all(axis=1)):
-        known = np.flatnonzero(present[row, index])
-        rows[row] = len(known) > 1 and np.diff(known).max() - 1 <= longest
-        first[row], last[row] = known[0], known[-1]
+    row, begins, stops = _gaps(present[:, as_slice(index)])
+    leading, trailing = begins == 0, stops == len(index)
+    first[row[leading]], last[row[trailing]] = stops[leading], begins[trailing] - 1
+    rows[row[~leading & ~trailing & (stops - begins > longest)]] = False
+    rows &= last > first
     if rows.any():
         # A lone stunted curve must not cost all the others their range.
         reach = last - first

@@ -122,6 +122,17 @@ def test_a_curve_with_a_long_gap_is_set_aside(row, gap):
     assert noted(data, IDS[row])
 
 
+def test_scattered_gaps_agree_with_numpy_interpolation():
+    empty = np.random.default_rng(4).random(VALUES.shape) < 0.06
+    empty[3, -1] = empty[4, 0] = True
+    table = wide()
+    table.iloc[:, 2:] = np.where(empty, np.nan, VALUES)
+    expected = [
+        np.interp(AXIS, AXIS[~gap], row[~gap]) for row, gap in zip(VALUES, empty, strict=True)
+    ]
+    np.testing.assert_allclose(read(csv(table)).values, expected)
+
+
 def test_curves_that_end_early_are_cut_and_never_extrapolated():
     table = holed(*((row, [27, 28, 29]) for row in range(6)))
     for text in (csv(table), csv(table.melt(["id", "label"], var_name="x").dropna())):
