@@ -10,6 +10,7 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
 
 from gclass.classifiers.adaptive.fitting import FittedView, fit_views
 from gclass.classifiers.adaptive.sources import Source, features_of, source
@@ -27,6 +28,8 @@ _VALUES_AT_ONCE = 2**21
 _MOST_ROWS_AT_ONCE = 512
 # Curves are held within this many times the training curves' size, which single precision holds.
 _FARTHEST = 1e12
+# NumPy and SciPy each bring a pool of threads. On small matrices the two only hinder each other.
+_LIBRARIES, _FEW_ROWS = ThreadpoolController(), 5000
 _VIEW_FIELDS = ("columns", "centre", "factor", "weights", "means")
 
 
@@ -65,15 +68,17 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         # With one curve per class nothing can be held out, and only the plainest view is safe.
         tried = self.catalogue()[: 1 if task.lone.all() else None]
         fitted: list[tuple[FittedView, Floats]] = []
-        for name in dict.fromkeys(view.source for view in tried):
-            views = [view for view in tried if view.source == name]
-            fitted += fit_views(views, self._source(name), curves, task)
-        self._combine(fitted, task)
+        with _LIBRARIES.limit(limits=1 if len(curves) <= _FEW_ROWS else None, user_api="blas"):
+            for name in dict.fromkeys(view.source for view in tried):
+                views = [view for view in tried if view.source == name]
+                fitted += fit_views(views, self._source(name), curves, task)
+            self._combine(fitted, task)
         return self
 
     def _combine(self, fitted: list[tuple[FittedView, Floats]], task: Task) -> None:
         self.views_: list[FittedView] = []
-        self.shares_, self.intercept_ = np.empty(0), np.zeros(task.classes)
+        self.shares_: Floats = np.empty(0)
+        self.intercept_: Floats = np.zeros(task.classes)
         self.linear_ = np.zeros((task.classes, self.n_features_in_))
         if not fitted:
             return

@@ -13,10 +13,11 @@ from gclass.classifiers.adaptive.task import Task
 from gclass.classifiers.adaptive.views import View
 from gclass.types import Floats, Ints
 
-# With more rows and more features than this, a view keeps only so many features. The others'
-# features overlap much, so they get fewer: an eighth of the rows, within these limits.
-_WIDEST_LINEAR = 2048
-_WIDEST_NONLINEAR = (512, 1536)
+# Time grows with the cube of the rows or the features, whichever are fewer, so beyond these many
+# rows a view keeps only some features. Nonlinear features overlap much, and an eighth of the
+# number of rows, within the limits, is enough of them.
+_MOST_ROWS_LINEAR, _MOST_ROWS_NONLINEAR = 2048, 768
+_NONLINEAR_FEATURES = (512, 1536)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class FittedView:
     def on_axis(self, source: Source, amounts: Floats, curve: Floats | None) -> Floats:
         """An amount per response (d,), shared among the points."""
         by_column = amounts.reshape(-1, len(self.columns)).sum(axis=0)
-        return source.spread(np.bincount(self.columns, by_column, source.size), curve)
+        return source.spread(np.bincount(self.columns, by_column, source.size).astype(float), curve)
 
     def as_curves(self, source: Source) -> Floats:
         """A linear view's weights (K, points) on the points themselves."""
@@ -71,7 +72,7 @@ def fit_views(
         kept = np.searchsorted(columns, its_columns)
         if not varies[kept].any():
             continue
-        factor = varies * np.where(varies, deviation, 1) ** -view.power
+        factor = varies / np.where(varies & (not view.raw), deviation, 1)
         if isinstance(source, Coefficients):
             factor *= source.basis.scale**view.smoothing
         kept = kept[_affordable(view, (factor * deviation)[kept], len(curves))]
@@ -110,9 +111,9 @@ def _centre_in_place(features: Floats, weights: Floats) -> tuple[Floats, Floats]
 
 def _affordable(view: View, deviation: Floats, rows: int) -> Ints:
     """All columns, or where that would take too long the most variable, ties in mixed order."""
-    widest = _WIDEST_LINEAR if view.is_linear else int(np.clip(rows // 8, *_WIDEST_NONLINEAR))
-    if rows <= widest or view.screened:
+    if view.screened or rows <= (_MOST_ROWS_LINEAR if view.is_linear else _MOST_ROWS_NONLINEAR):
         return np.arange(len(deviation))
+    widest = _MOST_ROWS_LINEAR if view.is_linear else int(np.clip(rows // 8, *_NONLINEAR_FEATURES))
     widest //= view.response(np.zeros((1, 1))).size
     mixed = np.arange(len(deviation)) * (5**0.5 - 1) / 2 % 1
     return np.sort(np.lexsort((mixed, -(deviation / deviation.max()).round(4)))[:widest])

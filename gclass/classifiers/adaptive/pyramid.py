@@ -23,7 +23,7 @@ class Level(NamedTuple):
 
 def levels(curves: Floats) -> Iterator[Level]:
     """The scales 1, 2, 4, … up to a quarter of the length of curves (n, p), in single precision."""
-    value = np.ascontiguousarray(curves.T, dtype=np.float32)
+    value: Floats = np.ascontiguousarray(curves.T, dtype=np.float32)
     for step, stride, _ in layout(curves.shape[1]):
         slope, bend = differences(value, step)
         yield Level(step, stride, value, slope, bend)

@@ -111,30 +111,35 @@ def fit_ridge(features: Floats, task: Task, reweight: Reweighting | None = None)
     Whatever `reweight` learns from the labels is learned again without each fold.
     """
 
-    def path_without(fold: int | None) -> tuple[RidgePath, Ints | slice, Floats]:
-        columns, factors = reweight(fold) if reweight else (slice(None), np.ones(1, np.float32))
-        chosen = features[:, columns] * factors if reweight else features
+    def path_without(fold: int | None) -> tuple[RidgePath, Floats]:
+        """The path, and every row's features as it takes them."""
+        chosen = features
+        if reweight is not None:
+            columns, factors = reweight(fold)
+            chosen = features[:, columns] * factors
         rows = slice(None) if fold is None else task.fold != fold
-        return RidgePath(chosen[rows], task.targets[rows], task.weights[rows]), columns, factors
+        return RidgePath(chosen[rows], task.targets[rows], task.weights[rows]), chosen
 
-    whole, columns, factors = path_without(None)
+    whole, chosen = path_without(None)
     judged, fold = task.judged, task.fold[task.judged]
     if reweight is None and task.blocks[-1].shape[1] <= _LARGEST_BLOCK:
         scores = whole.held_out(judged, task.blocks)
     else:
         scores = np.empty((len(whole.penalties), len(judged), task.classes))
         for number in np.unique(fold[fold >= 0]):
-            path, its_columns, its_factors = path_without(number)
-            left_out = features[judged[fold == number]][:, its_columns] * its_factors
-            scores[:, fold == number] = path.scores(left_out)
+            path, its_chosen = path_without(number)
+            scores[:, fold == number] = path.scores(its_chosen[judged[fold == number]])
     if task.lone.any():
-        scores[:, fold < 0] = whole.scores(features[judged[fold < 0]][:, columns] * factors)
+        scores[:, fold < 0] = whole.scores(chosen[judged[fold < 0]])
 
     # Unlike squared error, correlation does not punish a strong penalty for shrinking the scores.
     jury = task.jury
     size = np.sqrt(np.einsum("pik,pik->pi", scores, scores) @ jury.weights)
     size[size == 0] = np.inf
     best = int(np.argmax(np.einsum("pik,ik->pi", scores, jury.targets) @ jury.weights / size))
-    weights = np.zeros((features.shape[1], task.classes))
-    weights[columns] = whole.weights(best) * factors[:, None] / size[best]
+    weights = whole.weights(best).astype(float) / size[best]
+    if reweight is not None:
+        columns, factors = reweight(None)
+        weights, found = np.zeros((features.shape[1], task.classes)), weights
+        weights[columns] = found * factors[:, None]
     return Discriminant(weights, scores[best] / size[best])

@@ -34,6 +34,6 @@ def strongest(features: Floats, task: Task) -> Reweighting:
         varies = power - level > 100 * np.finfo(features.dtype).eps * power
         share = np.divide(between, power - level, out=np.zeros(len(power)), where=varies).clip(0, 1)
         columns = np.argpartition(-share, wanted - 1)[:wanted]
-        return columns, share[columns] / (1.01 - share[columns])
+        return columns, (share[columns] / (1.01 - share[columns])).astype(features.dtype)
 
     return choose

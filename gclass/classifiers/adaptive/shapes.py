@@ -35,10 +35,10 @@ class Shapes:
 
     def __init__(self, points: int) -> None:
         self._points = points
-        self._windows = []
-        for step, _, rows in layout(points):
-            rows, step = -(-rows // _thinning(rows)), step / _thinning(rows)
-            self._windows.append([_windows(rows, step, cuts) for cuts in (_WIDE, _WIDE + _NARROW)])
+        self._windows = [
+            [_windows(rows, step, pieces) for pieces in (_WIDE, _WIDE + _NARROW)]
+            for step, _, rows in layout(points)
+        ]
         marks = [
             np.tile(np.arange(len(windows)) < _WIDE_WINDOWS, len(strength))
             for _, strength, windows in self._walk(np.zeros((1, points)))
@@ -109,14 +109,14 @@ def _together(first: Floats, second: Floats) -> Floats:
     return np.minimum(first[:, None], second).reshape(-1, *first.shape[1:])
 
 
-def _windows(rows: int, step: float, pieces: tuple[int, ...]) -> Floats:
-    """Averaging weights (windows, rows): one flat window, or a triangle at each cut."""
-    position = (np.arange(rows) + 0.5) / rows
+def _windows(rows: int, step: int, pieces: tuple[int, ...]) -> Floats:
+    """Averaging weights (windows, rows kept): one flat window, or a triangle at each cut."""
+    position = (np.arange(0, rows, _thinning(rows)) + 0.5) / rows
     windows = np.vstack(
         [
             np.maximum(1 - np.abs(position * count - np.arange(count + 1)[:, None]), 0)
             if count > 1
-            else np.ones(rows)
+            else np.ones_like(position)
             for count in pieces
             if count * step <= rows
         ]

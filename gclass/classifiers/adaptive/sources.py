@@ -11,7 +11,7 @@ from gclass.types import Floats, Ints
 from gclass.wavelets import wavelet_basis
 
 _MOST_CONTOUR_FEATURES = 3000
-_VALUES_IN_CACHE = 2**15
+_VALUES_IN_CACHE = 2**17
 
 
 class Source(Protocol):
@@ -81,6 +81,6 @@ def features_of(source: Source, curves: Floats, columns: Ints | slice = slice(No
     """A source's features, computed in blocks that fit the processor's cache."""
     if isinstance(source, Coefficients):
         return source.transform(curves)[:, columns]
-    rows = max(16, _VALUES_IN_CACHE // curves.shape[1] // 16 * 16)
+    rows = int(np.clip(_VALUES_IN_CACHE // curves.shape[1], 16, 256))
     blocks = (curves[first : first + rows] for first in range(0, len(curves), rows))
     return np.concatenate([source.transform(block).T[columns] for block in blocks], axis=1).T

@@ -10,7 +10,7 @@ from gclass.types import Bools, Floats, Ints
 
 FOLDS = 5
 # Beyond these, more held-out scores cost time and hardly move the few numbers fitted to them.
-_JUDGED_ROWS = 900
+_JUDGED_ROWS = 720
 _JUDGED_PER_CLASS = 60
 _ROWS_PER_BATCH = 256
 

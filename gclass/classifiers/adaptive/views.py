@@ -27,8 +27,8 @@ def _sizes(features: Floats) -> Floats:
 
 def _ramps(features: Floats) -> Floats:
     """Low, middle and high ranges apart, so that the weights draw a bent response per feature."""
-    parts = np.concatenate([features + 1, features, features - 1], axis=1)
-    return parts.clip(-0.5, 0.5, out=parts)
+    parts = features.T + np.array([1, 0, -1], features.dtype)[:, None, None]
+    return parts.clip(-0.5, 0.5, out=parts).reshape(-1, len(features)).T
 
 
 def _products(features: Floats) -> Floats:
@@ -37,7 +37,7 @@ def _products(features: Floats) -> Floats:
 
 
 class View(NamedTuple):
-    """Features of `source`, divided by their deviation to a `power`, then put through `response`.
+    """Features of `source`, standardised unless `raw`, then put through `response`.
 
     A response may overwrite its input, and gives whole copies of the columns. `smoothing` is the
     power of its scale that multiplies a wavelet coefficient. A `screened` view keeps its strongest
@@ -47,8 +47,8 @@ class View(NamedTuple):
     name: str
     about: str
     source: str
-    power: float
     response: Callable[[Floats], Floats] = _unchanged
+    raw: bool = False
     smoothing: float = 0
     screened: bool = False
     anywhere: bool = False
@@ -58,46 +58,27 @@ class View(NamedTuple):
         return self.response is _unchanged
 
 
-_KEY_VALUES = View(
-    "Key values", "the few columns that differ most", "points", 1, _tamed, screened=True
-)
+_KEY_VALUES = View("Key values", "the columns that differ most", "points", _tamed, screened=True)
 _CURVE_VIEWS = (
-    View("Whole curve", "every point as measured", "points", 0),
+    View("Whole curve", "every point as measured", "points", raw=True),
     _KEY_VALUES,
-    View("Broad bands", "wavelets, the wide ones favoured", "wavelets", 0, smoothing=0.5),
-    View("Fine detail", "wavelets, the quiet ones amplified", "wavelets", 0.5),
-    View("Key wavelets", "the few wavelets whose means differ most", "wavelets", 0, screened=True),
-    View(
-        "Spread",
-        "the few wavelets whose variances differ most",
-        "wavelets",
-        1,
-        _sizes,
-        screened=True,
-    ),
-    View("Contour", "height, slope and bend, low and high apart", "contour", 1, _ramps),
-    View(
-        "Key bands",
-        "the few heights, slopes and bends that differ most",
-        "contour",
-        1,
-        _tamed,
-        screened=True,
-    ),
-    View("Local shapes", "peaks and edges that may shift a little", "shapes", 1, _tamed),
-    View("Texture", "peaks and edges wherever they lie", "shapes", 1, _tamed, anywhere=True),
+    View("Broad bands", "wavelets, the wide ones favoured", "wavelets", raw=True, smoothing=0.5),
+    View("Key wavelets", "wavelets whose means differ most", "wavelets", raw=True, screened=True),
+    View("Spread", "wavelets whose variances differ most", "wavelets", _sizes, screened=True),
+    View("Contour", "height, slope and bend, low and high apart", "contour", _ramps),
+    View("Key bands", "the contour where it differs most", "contour", _tamed, screened=True),
+    View("Local shapes", "peaks and edges that may shift a little", "shapes", _tamed),
+    View("Texture", "peaks and edges wherever they lie", "shapes", _tamed, anywhere=True),
 )
 _FEATURE_VIEWS = (
-    View("As measured", "every feature in its own unit", "points", 0),
-    View("Standardised", "every feature on one scale", "points", 1),
-    View("Without extremes", "every feature, outlying values pulled in", "points", 1, _tamed),
-    View("Ranges", "low, middle and high values weighed apart", "points", 1, _ramps),
+    View("As measured", "every feature in its own unit", "points", raw=True),
+    View("Standardised", "every feature on one scale", "points"),
+    View("Without extremes", "every feature, outlying values pulled in", "points", _tamed),
+    View("Ranges", "low, middle and high values weighed apart", "points", _ramps),
     _KEY_VALUES,
-    View(
-        "Spread", "the few features whose variances differ most", "points", 1, _sizes, screened=True
-    ),
+    View("Spread", "features whose variances differ most", "points", _sizes, screened=True),
 )
-_PAIRS = View("Pairs", "how two features go together", "points", 1, _products)
+_PAIRS = View("Pairs", "how two features go together", "points", _products)
 
 
 def views_for(points: int, is_curve: bool) -> tuple[View, ...]:
