@@ -19,6 +19,7 @@ from gclass.types import Progress
 from gclass.ui.cache import cached
 from gclass.ui.case_files import Dropped, read_cases
 from gclass.ui.case_model import ModelChoice
+from gclass.ui.case_reports import after_last_edit
 
 _MOST_LISTED = 5000
 _WIDTHS = {
@@ -130,7 +131,7 @@ def worklist_table(case: ChosenCase) -> None:
     )
     st.download_button(
         "Download the worklist as CSV",
-        lambda: to_csv(annotated()),
+        after_last_edit(lambda: to_csv(annotated())),
         "worklist.csv",
         "text/csv",
         key="case_download_worklist",

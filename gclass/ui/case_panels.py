@@ -33,11 +33,12 @@ _INK_AS_TEXT = "".join(
     f'.js-plotly-plot path[style*="{part}: {INK}"] {{{part}: currentColor !important}}'
     for part in ("stroke", "fill")
 )
+_STACK_WHEN_NARROW = ".st-key-case_verdict .stColumn {min-width: 17rem}"
 
 
 def verdict_panel(review: CaseReview) -> None:
-    st.html(f"<style>{_INK_AS_TEXT}</style>")
-    with st.container(border=True):
+    st.html(f"<style>{_INK_AS_TEXT}{_STACK_WHEN_NARROW}</style>")
+    with st.container(border=True, key="case_verdict"):
         words: Any = st
         if review.verdict != UNLIKE:
             words, bars = st.columns([6, 5], gap="medium", vertical_alignment="center")

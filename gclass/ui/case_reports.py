@@ -1,6 +1,8 @@
 """Downloads of the reports. Each is written only when its button is pressed."""
 
+import time
 from collections.abc import Callable
+from typing import TypeVar
 
 import streamlit as st
 
@@ -9,6 +11,10 @@ from gclass.report.analysis import study_report
 from gclass.report.case import ReviewerNote, batch_report
 from gclass.ui import results
 from gclass.ui.state import Workspace
+
+Content = TypeVar("Content", str, bytes)
+
+_EDIT_IN_FLIGHT_S = 0.5
 
 
 def analysis_report_button(space: Workspace) -> None:
@@ -19,7 +25,18 @@ def analysis_report_button(space: Workspace) -> None:
 
 def case_report_button(review: CaseReview, note: ReviewerNote) -> None:
     """The report of one case, with the note as it stands at the click."""
-    _button("Download the report", lambda: batch_report([review], note), "case-report")
+    write = after_last_edit(lambda: batch_report([review], note))
+    _button("Download the report", write, "case-report")
+
+
+def after_last_edit(write: Callable[[], Content]) -> Callable[[], Content]:
+    """A download that waits for the comment which the same click is sending."""
+
+    def delayed() -> Content:
+        time.sleep(_EDIT_IN_FLIGHT_S)
+        return write()
+
+    return delayed
 
 
 def _button(label: str, write: Callable[[], str], name: str) -> None:
@@ -32,4 +49,5 @@ def _button(label: str, write: Callable[[], str], name: str) -> None:
         on_click="ignore",
         type="primary",
         icon=":material/description:",
+        wrap=True,
     )

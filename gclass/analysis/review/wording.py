@@ -30,8 +30,8 @@ def headline(review: CaseReview) -> str:
     if review.verdict == UNLIKE:
         return "Unlike any class"
     if review.verdict == CONFIDENT:
-        return f"Confident: {review.plausible[0]}"
-    return f"Indeterminate: {_listed(review.plausible, 'or')}"
+        return f"Confident: {_called(review.plausible[0])}"
+    return f"Indeterminate: {_listed(list(map(_called, review.plausible)), 'or')}"
 
 
 def meaning(review: CaseReview) -> str:
@@ -59,7 +59,8 @@ def track_record(review: CaseReview) -> str:
         )
     kind = f"{review.verdict} verdicts"
     if weights[led := alike & (held_out.labels == leading)].sum() >= _FEWEST_ALIKE:
-        alike, kind = led, f"{kind} {'of' if review.verdict == CONFIDENT else 'led by'} {leading}"
+        alike = led
+        kind += f" {'of' if review.verdict == CONFIDENT else 'led by'} {_called(leading)}"
     total = round(weights[alike].sum())
     if total == 0:
         return f"Validation gave no {kind}, so this one has no track record."
@@ -146,7 +147,7 @@ def evidence_rows(review: CaseReview) -> list[dict[str, str]]:
     """The regions for the leading class and against it, as rows of a table."""
     rows = []
     for region in review.regions:
-        favoured, opposed = review.pair if region.share > 0 else review.pair[::-1]
+        favoured, opposed = map(_called, review.pair if region.share > 0 else review.pair[::-1])
         rows.append(
             {
                 "Where": region_place(review, region),
@@ -228,6 +229,11 @@ def rule_text(settings: Settings, is_curve: bool) -> str:
     if is_curve and settings.wavelet:
         parts.append(f"{settings.wavelet} wavelet")
     return ", ".join(parts)
+
+
+def _called(name: str) -> str:
+    """A class in a sentence, where "higher than 1" would read as a number."""
+    return name if any(map(str.isalpha, name)) else f"class {name}"
 
 
 def _steadiness(check: Stability) -> str:
