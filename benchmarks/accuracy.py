@@ -18,7 +18,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.covariance import LedoitWolf
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import balanced_accuracy_score
@@ -76,6 +78,14 @@ def adaptive(X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Any:
     return AdaptiveClassifier().fit(X, y, groups)
 
 
+def shrinkage_lda(X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Any:
+    """With thousands of genes, in the span of the rows: the full covariance takes minutes."""
+    if X.shape[1] <= 1024:
+        return LinearDiscriminantAnalysis("lsqr", shrinkage="auto").fit(X, y)
+    rule = LinearDiscriminantAnalysis("lsqr", covariance_estimator=LedoitWolf())
+    return make_pipeline(StandardScaler(), PCA(), rule).fit(X, y)
+
+
 def minirocket() -> Fit:
     """MiniRocket, compiled."""
     try:
@@ -90,7 +100,7 @@ def minirocket() -> Fit:
 
 def classical_peers() -> dict[str, Fit]:
     return {
-        "shrinkage_lda": plain(LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")),
+        "shrinkage_lda": shrinkage_lda,
         "pls_da": tuned(PlsDa(), lambda _: {"components": [2, 5, 10, 15, 20]}),
         "rbf_svm": tuned(
             make_pipeline(StandardScaler(), SVC(class_weight="balanced")),

@@ -14,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from gclass.classifiers.adaptive.fitting import FittedView, fit_views
 from gclass.classifiers.adaptive.sources import Source, features_of, source
-from gclass.classifiers.adaptive.stacking import Stack, fit_stack
+from gclass.classifiers.adaptive.stacking import fit_stack
 from gclass.classifiers.adaptive.task import Task
 from gclass.classifiers.adaptive.views import View, views_for
 from gclass.classifiers.labels import encode_labels
@@ -82,7 +82,7 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         self.linear_ = np.zeros((task.classes, self.n_features_in_))
         if not fitted:
             return
-        stack = _stack(fitted, task)
+        stack = fit_stack(np.array([scores for _, scores in fitted]), task.jury)
         self.shares_, self.intercept_ = stack.shares[stack.shares > 0], stack.intercept
         for (part, _), share in zip(fitted, stack.shares, strict=True):
             if share > 0:
@@ -91,7 +91,7 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         linear = [(part, scores) for part, scores in fitted if part.view.is_linear]
         if not linear:
             return
-        stack = _stack(linear, task)
+        stack = fit_stack(np.array([scores for _, scores in linear]), task.jury)
         for (part, _), share in zip(linear, stack.shares, strict=True):
             as_curves = part.as_curves(self._source(part.view.source))
             self.linear_ += share * stack.mixing.T @ as_curves / self.unit_
@@ -230,8 +230,3 @@ class AdaptiveClassifier(ClassifierMixin, BaseEstimator):
         check_option("second", second, [name for name in classes if name != first])
         unit = np.eye(len(classes))
         return unit[classes.index(second)] - unit[classes.index(first)]
-
-
-def _stack(fitted: list[tuple[FittedView, Floats]], task: Task) -> Stack:
-    is_plain = np.array([part.view.is_linear and not part.view.screened for part, _ in fitted])
-    return fit_stack(np.array([scores for _, scores in fitted]), is_plain, task.jury)

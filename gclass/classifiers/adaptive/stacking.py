@@ -6,11 +6,10 @@ import numpy as np
 from scipy.optimize import minimize_scalar, nnls
 
 from gclass.classifiers.adaptive.task import Task
-from gclass.types import Bools, Floats
+from gclass.types import Floats
 
 # Standard errors by which a view must help, since among many views some help a little by luck.
-# On a near tie, a plain linear view is the safer choice.
-_TOLL_PLAIN, _TOLL_OTHER = 2.0, 2.5
+_TOLL = 2.0
 # A ridge, in squared standard errors, that makes equally good views share.
 _SHARING = 20.0
 # Added to the diagonal of the scores' covariance, as a share of its trace times the samples.
@@ -28,16 +27,16 @@ class Stack(NamedTuple):
     intercept: Floats
 
 
-def fit_stack(scores: Floats, is_plain: Bools, jury: Task) -> Stack:
+def fit_stack(scores: Floats, jury: Task) -> Stack:
     """Combine held-out scores (views, m, K), each view's of unit size."""
-    shares, trust = _shares(scores, is_plain, jury)
+    shares, trust = _shares(scores, jury)
     stacked = np.tensordot(shares, scores, 1)
     mixing, intercept = _discriminate(stacked, jury)
     sharpness = trust * _sharpness(stacked @ mixing + intercept, jury)
     return Stack(shares, sharpness * mixing, sharpness * intercept)
 
 
-def _shares(scores: Floats, is_plain: Bools, jury: Task) -> tuple[Floats, float]:
+def _shares(scores: Floats, jury: Task) -> tuple[Floats, float]:
     """Non-negative elastic-net weights, and how much of the best view's success is not luck."""
     root = np.sqrt(jury.weights)[:, None]
     design, wanted = (scores * root).reshape(len(scores), -1), (jury.targets * root).ravel()
@@ -46,13 +45,12 @@ def _shares(scores: Floats, is_plain: Bools, jury: Task) -> tuple[Floats, float]
     if best <= 0:
         return np.full(len(scores), 1 / len(scores)), 0.0
     variance = max(wanted @ wanted - best**2, 1e-3) / jury.samples
-    error = np.sqrt(variance / (jury.classes - 1))
-    gain = agreement - np.where(is_plain, _TOLL_PLAIN, _TOLL_OTHER) * error
-    trust = max(1 - (_TOLL_PLAIN * error / best) ** 2, _LEAST_TRUST)
-    if gain.max() <= 0:
-        return np.eye(len(scores))[gain.argmax()], trust
+    toll = _TOLL * np.sqrt(variance / (jury.classes - 1))
+    trust = max(1 - (toll / best) ** 2, _LEAST_TRUST)
+    if best <= toll:
+        return np.eye(len(scores))[agreement.argmax()], trust
     lower = np.linalg.cholesky(design @ design.T + _SHARING * variance * np.eye(len(scores)))
-    shares = nnls(lower.T, np.linalg.solve(lower, gain))[0]
+    shares = nnls(lower.T, np.linalg.solve(lower, agreement - toll))[0]
     return shares / shares.sum(), trust
 
 
