@@ -118,5 +118,9 @@ def test_a_batch_is_a_worklist_that_keeps_the_reviewers_notes(visit, tmp_path):
     assert listed.loc[MARKUP, ["Your call", "Comment"]].tolist() == ["", "'=SUM(A1)"]
 
     settle(page)
-    page.get_by_test_id("stDataFrame").first.click(position={"x": 20, "y": 50})
+    grid, first_line = page.get_by_test_id("stDataFrame").first, {"x": 20, "y": 50}
+    # The grid is a canvas, and takes a click only once it has seen the pointer there.
+    grid.hover(position=first_line)
+    settle(page)
+    grid.click(position=first_line, delay=80)
     expect(page.get_by_text("Case odd.")).to_be_visible()
