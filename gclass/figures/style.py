@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 
 from gclass.types import Floats
 
-# Okabe and Ito's colour-blind-safe hues, then Tol's, keeping those that show on white and black.
+# Okabe and Ito's colour-blind-safe hues, a brown, then Tol's; all show on white and on black.
 PALETTE = (
-    *("#2A85C4", "#E69F00", "#009E73", "#CC79A7", "#D55E00"),
+    *("#2A85C4", "#E69F00", "#009E73", "#CC79A7", "#96522B"),
     *("#56B4E9", "#999933", "#AA4499", "#44AA99", "#CC6677"),
 )
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
