@@ -15,10 +15,12 @@ LESSONS = {
     "quadratic": "Quadratic rules",
     "noisy_boundaries": "Noisy boundaries",
 }
-# Streamlit's own top margin would push each page's main chart below the fold.
+# Streamlit's top margin would push each page's main chart below the fold, and a table's own
+# download would skip the guard against spreadsheet formulas.
 STYLE = """<style>
 .stMainBlockContainer {padding: 3.75rem 2rem 3rem}
 [class*="st-key-headline_"] {gap: 0.5rem 3rem}
+button[aria-label="Download as CSV"] {display: none}
 </style>"""
 
 

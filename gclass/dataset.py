@@ -166,11 +166,18 @@ class Dataset:
         return ", ".join(parts)
 
 
+def is_missing(names: np.ndarray) -> Bools:
+    """Which labels or groups are absent: empty, None, NaN or pandas' NA."""
+    if names.dtype.kind != "O":
+        return names == UNLABELLED if names.dtype.kind == "U" else names != names
+    import pandas as pd
+
+    return np.asarray(pd.isna(names)) | (names.astype(str) == UNLABELLED)
+
+
 def check_labelled(labels: np.ndarray) -> None:
     """Refuse to learn from curves without a label, which would otherwise form a class."""
-    missing = labels != labels
-    if labels.dtype.kind in "OU":
-        missing |= np.isin(labels.astype(object), np.array([None, UNLABELLED]))
+    missing = is_missing(labels)
     if missing.any():
         raise InputError(
             f"{missing.sum():,} of the curves have no label. Label them, or leave them out "

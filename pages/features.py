@@ -22,6 +22,8 @@ headline(
 )
 if not counts.any():
     st.info(selection.emptiness())
+if overlooked := selection.overlooked():
+    st.info(overlooked)
 
 clicked = chart(
     feature_map(selection, results.bands(space)),
@@ -51,9 +53,9 @@ if listing.open:
             "of variances (published tests: their standardised difference). A feature that few "
             "folds select owes its place to a few curves."
         )
-        formats = {"Adjusted p-value": "%.2g", "Statistic": "%.3g", "Share of folds": "percent"}
+        formats = {"Adjusted p-value": "%.2g", "Statistic": "%.3g"}
         config = {name: st.column_config.NumberColumn(format=f) for name, f in formats.items()}
-        table(selection.table(), "features", column_config=config)
+        table(selection.table(), "features", ["Share of folds"], column_config=config)
 if steps.open:
     with steps:
         chart(

@@ -31,7 +31,9 @@ with controls:
         regions = feature_regions(study, pair, held_out, (across, upward), settings.quadratic)
     else:
         regions = score_regions(study, pair, held_out, offered.used, settings.quadratic)
-    st.metric("Held-out errors", f"{regions.wrong.sum():,} of {len(regions.rows):,}")
+    st.metric(
+        "Held-out errors", f"{regions.wrong.sum():,} of {len(regions.rows) - regions.unjudged:,}"
+    )
     st.caption(offered.describe(settings.fdr))
     if regions.unjudged:
         st.caption(f"{regions.unjudged:,} curves fell in folds that selected nothing: no verdict.")

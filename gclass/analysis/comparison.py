@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gclass.analysis.error import validate
+from gclass.analysis.separate import Split
 from gclass.analysis.settings import RULES, Settings
 from gclass.analysis.training import Study, labels_of
 from gclass.dataset import Dataset
@@ -67,18 +69,28 @@ def validate_rule(
     """The held-out predictions of one of the `TITLES`, on the study's folds."""
     if rule in RULES:
         return validate(study, replace(settings, rule=rule), progress)
+    data = study.data
+    estimator, labels = _estimator(rule, data, settings), labels_of(data)
+    return cross_validate(
+        estimator, data.values, labels, data.groups, folds=study.fold, progress=progress
+    )
+
+
+def compare_on(split: Split, settings: Settings) -> Comparison:
+    """All four rules on a separate test set."""
+    estimators = {
+        title: _estimator(rule, split.training, settings) for rule, title in TITLES.items()
+    }
+    return Comparison({title: split.judge(estimator) for title, estimator in estimators.items()})
+
+
+def _estimator(rule: str, data: Dataset, settings: Settings) -> Any:
+    if rule in RULES:
+        return replace(settings, rule=rule).classifier(data)
     # scikit-learn is slow to import, and the FDR pages do without it.
     from gclass.classifiers.plsda import PLSDAClassifier
 
-    data = study.data
-    return cross_validate(
-        PLSDAClassifier(),
-        data.values,
-        labels_of(data),
-        data.groups,
-        folds=study.fold,
-        progress=progress,
-    )
+    return PLSDAClassifier()
 
 
 def shuffled_errors(

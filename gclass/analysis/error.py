@@ -8,13 +8,11 @@ import pandas as pd
 from gclass.analysis.settings import FDR_LEVELS, Settings
 from gclass.analysis.training import Pair, Study, labels_of
 from gclass.dataset import Dataset
-from gclass.errors import InputError
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.path import FdrPath, fdr_path
 from gclass.evaluate.prediction import gaussian_prediction
 from gclass.evaluate.tuning import FdrChoice, choose_fdr
-from gclass.evaluate.validation import cross_validate, validate_on
-from gclass.prepare import resample
+from gclass.evaluate.validation import cross_validate
 from gclass.rules import mean_test, variance_test
 from gclass.types import Floats, Ints, Progress, no_progress
 
@@ -77,34 +75,6 @@ def validate(study: Study, settings: Settings, progress: Progress = no_progress)
     estimator, labels = settings.classifier(data), labels_of(data)
     return cross_validate(
         estimator, data.values, labels, data.groups, folds=study.fold, progress=progress
-    )
-
-
-def validate_on_test(training: Dataset, test: Dataset, settings: Settings) -> Validation:
-    """Fit on one data set and judge on another; both as read, and prepared here alike."""
-    if not test.classes:
-        raise InputError("The test curves have no labels. Use `gclass predict` for such curves.")
-    test = test.take(test.has_label)
-    if training.feature_names != test.feature_names:
-        test = _same_features(test, training)
-    data = Study(settings.preparation.apply(training), None).data
-    if test.is_curve and not np.array_equal(test.axis, training.axis):
-        test = resample(test, training.axis)
-    test = settings.preparation.apply(test)
-    fitted = settings.classifier(data).fit(data.values, labels_of(data), data.groups)
-    return validate_on(fitted, test.values, labels_of(test), test.groups)
-
-
-def _same_features(test: Dataset, training: Dataset) -> Dataset:
-    wanted, present = training.feature_names or (), test.feature_names or ()
-    if not wanted or not set(wanted) <= set(present):
-        raise InputError(
-            "The test set lacks the training set's features. Give both the same columns."
-        )
-    place = {name: column for column, name in enumerate(present)}
-    values = test.values[:, [place[name] for name in wanted]]
-    return Dataset(
-        values, ids=test.ids, labels=test.labels, groups=test.groups, feature_names=wanted
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import Pair, Study
-from gclass.dataset import Dataset
+from gclass.dataset import Dataset, counted
 from gclass.evaluate.path import hold_out
 from gclass.mrs.metabolites import name_at
 from gclass.rules import Moments, adjusted_pvalues, fit_rules, mean_test, variance_test
@@ -91,6 +91,17 @@ class Selection:
         return (
             f"No feature passes at an FDR level of {self.settings.fdr:g}, so the rule can only "
             f"guess between these classes. The first would pass at {self.lowest_level:.2g}."
+        )
+
+    def overlooked(self) -> str:
+        """A caution on features that cannot be tested though one class varies; else empty."""
+        variance = self.study.moments.variance[self.study.pair_codes(self.pair)]
+        count = int(np.sum((variance > 0).sum(axis=0) == 1))
+        if not count:
+            return ""
+        return (
+            f"{counted(count, 'feature is', 'features are')} constant in just one of these classes. "
+            "The FDR rules cannot test or use such a feature, however telling; the adaptive rule can."
         )
 
     @cached_property

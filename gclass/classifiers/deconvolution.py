@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from gclass.classifiers.noisy_training import NoiseSetting, NoisyTrainingClassifier
 from gclass.errors import SettingError, check_option
 from gclass.noise import regions
-from gclass.noise.extent import bounding_box, resolution
+from gclass.noise.extent import bounding_box, resolution, thinned
 from gclass.noise.field import Field, frequencies
 from gclass.noise.kernel import ridge_for
 from gclass.types import Floats
@@ -22,6 +22,7 @@ _MOST_CELLS = {1: 2**16, 2: 512, 3: 64}
 _BEND_PRICE = 7.5e-4
 # Bends span whole segments, so their price follows the field's noise at no finer a bandwidth.
 _BEND_SCALE = 0.015
+_ENOUGH_FOR_A_PLANE = 2000
 
 
 class DeconvolutionClassifier(NoisyTrainingClassifier):
@@ -40,7 +41,8 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
         a threshold, line or surface of bounded slope; "plug-in" the set where the estimate is
         positive. These minimise the risk exactly. "auto" clips both densities at zero and takes
         the first that applies, unless the data clearly show a shape that it cannot draw, such as
-        an island; then it takes the plug-in set without its specks.
+        an island; then it takes the plug-in set without its specks. Where a flat boundary
+        errs less than half as often as either, it takes that.
     bandwidth : λ in the data's units, one or one per axis; None chooses it from the data.
     vertical : the column along which the boundary's height is measured; None tries each.
     lower : the class below the boundary; None tries both.
@@ -57,7 +59,7 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
     classes_ : the two classes.
     noise_ : the noise that was corrected for.
     boundary_ : the kind of boundary taken.
-    vertical_, lower_ : its orientation; None for a plug-in set.
+    vertical_, lower_ : its orientation; None for a plug-in set or a flat boundary.
     bandwidth_, box_, ridge_ : λ per axis, the lattice's corners, and the floor under |φ|.
     unmixing_ : (d, d); `X @ unmixing_` are the coordinates of `box_` and `bandwidth_`. It is
         the identity unless the errors are correlated.
@@ -120,7 +122,21 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
         else:
             wide = narrow = np.asarray(self.bandwidth, float) / width
         self.bandwidth_ = self._learn(field, wide, narrow) * width
+        if self._is_free and axes > 1:
+            f, g = (thinned(points, _ENOUGH_FOR_A_PLANE) for points in (second, first))
+            if plane := regions.far_better_plane(self.region_, f, g):
+                self.region_, self.boundary_, self.vertical_, self.lower_ = (
+                    plane,
+                    "flat",
+                    None,
+                    None,
+                )
         return self
+
+    @property
+    def _is_free(self) -> bool:
+        """Whether the boundary's kind and orientation are left to the data."""
+        return self.boundary == "auto" and self.vertical is None and self.lower is None
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Positive for `classes_[1]`: the height past the boundary, or the plug-in's value."""
@@ -130,7 +146,7 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
     def _learn(self, field: Field, wide: Floats, narrow: Floats) -> Floats:
         """Choose the region; return the bandwidth used, a free-form set's or a boundary's."""
         self.boundary_, self.vertical_, self.lower_ = "plug-in", None, None
-        self.region_: regions.Fragment | regions.LevelSet
+        self.region_: regions.Region
         if self.boundary == "plug-in":
             self.field_ = field.estimate(wide)
             self.region_ = regions.LevelSet(self.field_)
@@ -144,7 +160,7 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
             range(len(wide)) if self.vertical is None else [self.vertical],
             (1, -1) if self.lower is None else [1 if self.lower == self.classes_[1] else -1],
         )
-        if automatic and self.vertical is None and self.lower is None:
+        if self._is_free:
             estimate, error = field.clipped_estimate(wide), field.standard_error(wide)
             if regions.misses_a_shape(fragment, estimate, error):
                 self.field_, self.region_ = estimate, regions.without_specks(estimate, error)

@@ -1,7 +1,6 @@
 """`gclass evaluate`: how well does a rule do on these curves?"""
 
 import json
-import warnings
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,9 +8,10 @@ import click
 
 from gclass.cli.options import blaming, chosen_settings, json_option, progress_bar, rule_options
 from gclass.cli.sources import preparation_options, read_source, reading_options
-from gclass.errors import EmptySelectionWarning, SettingError
+from gclass.errors import SettingError
 
 if TYPE_CHECKING:
+    from gclass.analysis.settings import Settings
     from gclass.evaluate.outcome import Validation
 
 _MOST_CLASSES_TABULATED = 12
@@ -35,21 +35,17 @@ _MOST_CLASSES_TABULATED = 12
 @json_option
 def command(source: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Measure a rule's error on held-out curves."""
-    from gclass.analysis import error
+    from gclass.analysis import comparison, error, quality, separate
     from gclass.analysis.training import Study
 
-    if options["choose_fdr"]:
-        if options["rule"] == "adaptive" or options["fdr"] is not None:
-            raise SettingError(
-                "--choose-fdr picks the FDR rule's level; drop --fdr or --rule adaptive."
-            )
-        options["rule"] = options["rule"] or "fdr"
-    settings = chosen_settings(options)
+    settings = _settings(options)
     raw = read_source(source, options)
     with progress_bar("Preparing") as progress, blaming(source):
         study = Study(settings.preparation.apply(raw, progress), settings.wavelet)
         method = f"{study.fold.max() + 1}-fold validation"
+    notes = [*study.data.notes, *quality.warnings(study.data)]
 
+    split = None
     with progress_bar("Validating") as progress:
         if options["choose_fdr"]:
             level, held_out = error.pick_level(
@@ -58,36 +54,58 @@ def command(source: tuple[str, ...], as_json: bool, **options: Any) -> None:
             settings, method = replace(settings, fdr=level), f"nested {method}"
         if options["test"]:
             test = read_source(options["test"], options)
-            quietly = warnings.catch_warnings(action="ignore", category=EmptySelectionWarning)
-            with quietly, blaming(options["test"]):
-                held_out = error.validate_on_test(raw, test, settings)
-            method = f"{len(held_out.truth):,} test curves"
+            with blaming(options["test"]):
+                split = separate.split(raw, study.data, test, settings.preparation)
+                held_out = split.judge(settings.classifier(study.data))
+            method, notes = split.method, [*notes, *split.notes]
         elif not options["choose_fdr"]:
             held_out = error.validate(study, settings, progress)
 
     result: dict[str, Any] = {"data": study.data.summary(), "rule": settings.rule, "method": method}
     result |= {"fdr": None if settings.rule == "adaptive" else settings.fdr, **_figures(held_out)}
-    result["notes"] = [*study.data.notes, *error.caveats(held_out)]
-    tables = [error.confusion_table(held_out), error.pair_table(held_out)]
-    if len(held_out.classes) > _MOST_CLASSES_TABULATED:
-        tables = []
+    if settings.rule == "adaptive" and options["fdr"] is not None and not options["compare"]:
+        notes.append("The adaptive rule has no FDR level, so --fdr did nothing.")
+    result["notes"] = [*notes, *error.caveats(held_out)]
+    tables = []
+    if len(held_out.classes) <= _MOST_CLASSES_TABULATED:
+        tables = [error.confusion_table(held_out), error.pair_table(held_out)]
     if options["compare"] or options["permutations"]:
-        from gclass.analysis.comparison import compare_rules
-
         with progress_bar("Comparing") as progress:
-            comparison = compare_rules(study.data, settings, options["permutations"], progress)
+            compared = (
+                comparison.compare_on(split, settings)
+                if split
+                else comparison.compare_rules(
+                    study.data, settings, options["permutations"], progress
+                )
+            )
         result["comparison"] = {
-            name: _figures(validation) | {"p_value": comparison.p_values.get(name)}
-            for name, validation in comparison.validations.items()
+            name: _figures(validation) | {"p_value": compared.p_values.get(name)}
+            for name, validation in compared.validations.items()
         }
-        tables.append(comparison.table())
+        tables.append(compared.table())
 
     if as_json:
         click.echo(json.dumps(result, indent=2))
         return
     click.echo(_in_words(result))
     for table in tables:
-        click.echo("\n" + table.to_string(index=False, float_format="{:.3f}".format))
+        if len(table):
+            click.echo("\n" + table.to_string(index=False, float_format="{:.3f}".format))
+
+
+def _settings(options: dict[str, Any]) -> "Settings":
+    """The chosen settings, unless the options contradict each other."""
+    if options["test"] and options["permutations"]:
+        raise SettingError("--permutations shuffles a cross-validation; drop it or --test.")
+    if not options["choose_fdr"]:
+        return chosen_settings(options)
+    if options["rule"] == "adaptive" or options["fdr"] is not None:
+        raise SettingError(
+            "--choose-fdr picks the FDR rule's level; drop --fdr or --rule adaptive."
+        )
+    if options["compare"] or options["permutations"]:
+        raise SettingError("--choose-fdr would flatter the FDR rules in a comparison; give --fdr.")
+    return chosen_settings(options | {"rule": options["rule"] or "fdr"})
 
 
 def _figures(held_out: "Validation") -> dict[str, Any]:

@@ -48,11 +48,6 @@ class FdrPath:
         """The balanced error at each level. Its minimum is optimistic: see `choose_fdr`."""
         return balanced_mean(self.predicted != self.truth, self.truth)
 
-    @property
-    def leave_one_out(self) -> bool:
-        """Whether each sample was held out alone."""
-        return bool(self.fold.max() == self.sample.max())
-
     def at(self, level: float) -> Validation:
         """The full validation at one of the levels."""
         check_option("level", level, self.levels.tolist())

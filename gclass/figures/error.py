@@ -124,15 +124,18 @@ def confusion_figure(validation: Validation, height: int = 380) -> go.Figure:
         "zmin": 0,
         "zmax": 1,
         "text": counts.tolist(),
-        "texttemplate": "%{text}" if len(counts) <= _MOST_CELL_LABELS else "",
         "hovertemplate": "%{text} curves, %{z:.0%} of the class<extra></extra>",
-        "colorscale": [[0, "#F3F1FB"], [1, translucent(ACCENT, 1)]],
+        "colorscale": [[0, translucent(ACCENT, 0.06)], [1, translucent(ACCENT, 0.7)]],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
     }
+    # A text trace takes the theme's colour, which a heat map's own labels do not.
+    rows, columns = np.indices(counts.shape).reshape(2, -1)
+    numbers = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "hoverinfo": "skip"}
+    numbers["text"] = [f"{count:,}" for count in counts.flat]
     return new_figure(
-        [cells],
+        [cells, numbers] if len(counts) <= _MOST_CELL_LABELS else [cells],
         height,
         xaxis={"title": {"text": "Held-out prediction"}} | names,
         yaxis={"title": {"text": "True class"}, "autorange": "reversed"} | names,

@@ -11,6 +11,7 @@ from gclass.types import Floats
 
 SEGMENTS = 16
 _SIGNIFICANT = 3.0
+_CLEARLY = 2.0
 _SMALLEST_ISLAND = 0.01
 _WORTH_FREE_FORM = 0.02
 
@@ -53,6 +54,20 @@ class LevelSet:
         """The interpolated value; beyond the cube, that of its nearest point."""
         return _interpolate(self.values, points)
 
+
+@dataclass(frozen=True, eq=False)
+class HalfSpace:
+    """Class f lies on the side of a plane through `centre` that `normal` points to."""
+
+    normal: Floats
+    centre: Floats
+
+    def score(self, points: Floats) -> Floats:
+        """The distance to the plane, positive for f."""
+        return (points - self.centre) @ self.normal
+
+
+Region = Fragment | LevelSet | HalfSpace
 
 Solver = Callable[[Floats], tuple[Floats, float]]
 """From a field with a vertical last axis to the best heights, in cells, and their gain."""
@@ -132,6 +147,23 @@ def misses_a_shape(fragment: Fragment, field: Floats, error: Floats) -> bool:
     centres = (np.indices(field.shape).reshape(field.ndim, -1).T + 0.5) / len(field)
     against = -np.sign(fragment.score(centres)).reshape(field.shape) * field
     return bool(np.maximum(against - error, 0).sum() > _WORTH_FREE_FORM * np.abs(field).sum())
+
+
+def far_better_plane(region: Region, f: Floats, g: Floats) -> HalfSpace | None:
+    """Fisher's plane, if on the noisy points it clearly errs less than half as often as `region`.
+
+    Strongly correlated axes put the classes on thin slanted ridges, which a kernel that is
+    aligned with the axes smooths into one. Noisy points favour an uncorrected rule, but only
+    slightly, hence the wide margin.
+    """
+    covariance = np.atleast_2d(np.cov(f.T) + np.cov(g.T))
+    normal = np.linalg.pinv(covariance) @ (f.mean(axis=0) - g.mean(axis=0))
+    plane = HalfSpace(normal / (np.linalg.norm(normal) or 1), (f.mean(axis=0) + g.mean(axis=0)) / 2)
+    kept, straight = (
+        (np.mean(rule.score(f) <= 0) + np.mean(rule.score(g) > 0)) / 2 for rule in (region, plane)
+    )
+    error = np.sqrt(kept * (1 - kept) * (1 / len(f) + 1 / len(g))) / 2
+    return plane if kept > 2 * straight + _CLEARLY * error else None
 
 
 def _interpolate(lattice: Floats, points: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from gclass.dataset import is_missing
 from gclass.types import Floats, Ints
 
 # A deviation this small against the mean is what rounding leaves of a constant.
@@ -41,10 +42,16 @@ class Moments:
 
 
 def sample_codes(groups: ArrayLike | None, rows: int) -> Ints:
-    """Each row's sample as a number from 0; without groups every row is its own sample."""
+    """Each row's sample as a number from 0. A row without a group is a sample of its own."""
     if groups is None:
         return np.arange(rows)
-    return np.unique(np.asarray(groups).astype(str), return_inverse=True)[1]
+    names = np.asarray(groups)
+    codes = np.unique(
+        names if names.dtype.kind in "iu" else names.astype(str), return_inverse=True
+    )[1]
+    alone = is_missing(names)
+    codes[alone] = len(codes) + np.arange(alone.sum())
+    return np.unique(codes, return_inverse=True)[1] if alone.any() else codes
 
 
 def replicate_weights(codes: Ints, groups: ArrayLike | None) -> Floats:

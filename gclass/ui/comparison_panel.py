@@ -28,8 +28,7 @@ def comparison_panel(space: Workspace) -> None:
         key="comparison",
     )
     frame = comparison.table()
-    share = st.column_config.NumberColumn(format="percent", step=0.001)
-    table(frame, "comparison", column_config=dict.fromkeys(frame.columns[1:], share))
+    table(frame, "comparison", frame.columns[1:])
     _permutation_test(space, comparison)
 
 

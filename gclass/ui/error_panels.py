@@ -15,8 +15,6 @@ from gclass.ui.cache import cached
 from gclass.ui.state import Workspace, set_control
 from gclass.ui.widgets import chart, headline, percent, plain, table
 
-_PERCENT = st.column_config.NumberColumn(format="percent")
-
 
 def error_headline(space: Workspace) -> None:
     held_out = results.validation(space)
@@ -59,9 +57,7 @@ def level_panel(space: Workspace) -> None:
     if listing.open:
         frame = curve.table()
         with listing:
-            table(
-                frame, "error_by_level", column_config=dict.fromkeys(frame.columns[1:6], _PERCENT)
-            )
+            table(frame, "error_by_level", frame.columns[1:6])
 
 
 def _level_choice(space: Workspace) -> None:
@@ -105,8 +101,7 @@ def score_panel(space: Workspace) -> None:
         "Predictions": lambda: error.prediction_table(space.study.data, held_out),
     }
     name = st.segmented_control("Table", list(tables), default="Pairs", required=True)
-    shares = dict.fromkeys(["Balanced error", "Interval from", "Interval to"], _PERCENT)
-    table(tables[name](), name.lower(), column_config=shares)
+    table(tables[name](), name.lower(), ["Balanced error", "Interval from", "Interval to"])
 
 
 # These two import their work only when their tab is opened.

@@ -6,7 +6,7 @@ from gclass.analysis import error
 from gclass.analysis.bands import Band, class_bands
 from gclass.analysis.examples import EXAMPLES
 from gclass.analysis.features import Selection, pair_tests
-from gclass.analysis.settings import RULES, Settings
+from gclass.analysis.settings import Settings
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.path import FdrPath
 from gclass.ui.cache import cached
@@ -50,12 +50,14 @@ def error_figures(space: Workspace, held_out: Validation) -> list[tuple[str, str
     def figure(label: str, value: float, interval: tuple[float, float]) -> tuple[str, str, str]:
         return label, percent(value), f"about {interval[0]:.0%} to {interval[1]:.0%}"
 
+    # Beside the FDR rule's features, an unnamed error would be taken for that rule's.
+    name = "Adaptive rule's error" if space.settings.rule == "adaptive" else "Held-out error"
     overall = (held_out.balanced_error, held_out.interval)
     if len(held_out.classes) == 2:
-        return [figure(f"Held-out error, {RULES[space.settings.rule]}", *overall)]
+        return [figure(name, *overall)]
     pair = held_out.pair(*space.pair)
     return [
-        figure("Held-out error, this pair", pair.balanced_error, pair.interval),
+        figure(f"{name}, this pair", pair.balanced_error, pair.interval),
         figure(f"All {len(held_out.classes)} classes", *overall),
     ]
 

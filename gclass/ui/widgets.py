@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -66,9 +66,15 @@ def chart(
     return next((point["customdata"] for point in points if "customdata" in point), None)
 
 
-def table(frame: pd.DataFrame, name: str, **options: Any) -> Any:
-    """A table and its download as `name`.csv. Options are those of `st.dataframe`."""
-    shown = st.dataframe(frame, hide_index=True, **options)
+def table(frame: pd.DataFrame, name: str, shares: Iterable[str] = (), **options: Any) -> Any:
+    """A table and its download as `name`.csv. Options are those of `st.dataframe`.
+
+    The columns in `shares` are shown in per cent, and downloaded as fractions.
+    """
+    scaled = {column: 100 * frame[column] for column in shares if column in frame}
+    formats = dict.fromkeys(scaled, st.column_config.NumberColumn(format="%.1f%%"))
+    options["column_config"] = formats | options.get("column_config", {})
+    shown = st.dataframe(frame.assign(**scaled), hide_index=True, **options)
     st.download_button(
         "Download CSV",
         lambda: to_csv(frame),

@@ -210,3 +210,14 @@ def test_arrays_restore_the_rule_and_hold_nothing_per_curve(wavelet):
 def test_refusals(wavelet, labels, message):
     with pytest.raises(GclassError, match=message):
         AdaptiveClassifier(wavelet).fit(sample(4)[0], list(labels))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_renaming_the_classes_changes_no_probability(seed):
+    rng = np.random.default_rng(seed)
+    y = np.repeat([0, 1, 2], 12)
+    X = rng.normal(size=(36, 64)) + 0.5 * rng.normal(size=(3, 64))[y]
+    new = rng.normal(size=(20, 64))
+    expected = AdaptiveClassifier().fit(X, y).predict_proba(new)
+    renamed = AdaptiveClassifier().fit(X, np.array(["z", "a", "m"])[y]).predict_proba(new)
+    np.testing.assert_allclose(renamed[:, [2, 0, 1]], expected, atol=1e-3)

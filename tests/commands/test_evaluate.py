@@ -112,3 +112,25 @@ def test_data_that_cannot_be_validated_are_named(data, tmp_path):
     assert result.exit_code == 2
     assert "lonely.csv" in result.stderr
     assert "only one class" in result.stderr
+
+
+def test_test_curves_of_training_samples_are_set_aside(data, tmp_path):
+    table = pd.DataFrame(data.values, columns=data.axis).assign(label=data.labels)
+    table["patient"] = [f"P{row // 4}" for row in range(len(data))]
+    files = {"train": table[::2][4:], "some": table[1::2][:8], "all": table[1::2][4:]}
+    for name, rows in files.items():
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+    train = tmp_path / "train.csv"
+    result = figures(train, "--test", tmp_path / "some.csv", "--fdr", 0.1)
+    assert result["method"] == "4 test curves"
+    assert any("Set aside 4 test curves" in note for note in result["notes"])
+    assert "none is new" in evaluate(train, "--test", tmp_path / "all.csv").stderr
+    assert "own training curves" in figures(train, "--test", train, "--fdr", 0.1)["method"]
+
+
+def test_a_test_set_gets_a_models_checks_and_the_comparison(data, tmp_path):
+    train, test = (save(data.take(np.arange(k, 80, 2)), tmp_path / f"{k}.csv") for k in (0, 1))
+    result = figures(train, "--test", test, "--compare")
+    assert result["comparison"]["Adaptive"]["confusion"] == result["confusion"]
+    shorter = gclass.Dataset(data.values[:, :256], labels=data.labels)
+    assert "256 numbered points" in evaluate(train, "--test", save(shorter, test)).stderr

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn import metrics
@@ -44,7 +45,6 @@ def test_path_equals_brute_force(settings, grouped):
     X, y = cohort(len(settings) + grouped)
     groups = np.random.default_rng(3).integers(0, 12, len(y)) if grouped else None
     result = fdr_path(X, y, LEVELS, groups, **settings)
-    assert result.leave_one_out
     for level, predicted, error in zip(
         LEVELS, result.predicted, result.balanced_error, strict=True
     ):
@@ -72,7 +72,7 @@ def test_large_paths_use_the_folds_of_cross_validate(monkeypatch):
     X, y = cohort(0, sizes=(90, 70, 80))
     result = fdr_path(X, y, LEVELS)
     expected = cross_validate(FDRClassifier(0.02), X, y)
-    assert not result.leave_one_out
+    np.testing.assert_array_equal(result.fold, expected.fold)
     np.testing.assert_array_equal(result.at(0.02).confusion, expected.confusion)
     np.testing.assert_array_equal(np.sign(result.at(0.02).margins), np.sign(expected.margins))
 
@@ -113,6 +113,13 @@ def test_figures_agree_with_scikit_learn(estimator):
     assert result.pairs[0].auc > 0.6
 
 
+@pytest.mark.parametrize("blank", ["", None, np.nan])
+def test_rows_without_a_group_are_separate_samples(blank):
+    X, y = cohort(0, sizes=(6, 6))
+    groups = np.array(["p", "p", *[blank] * 10], dtype=object)
+    assert len(set(cross_validate(FDRClassifier(), X, y, groups).sample)) == 11
+
+
 def test_interval_is_wilsons_and_counts_samples():
     expected = stats.binomtest(8, 40).proportion_ci(method="wilson")
     assert wilson_interval(0.2, np.array([20, 20])) == pytest.approx(tuple(expected))
@@ -146,7 +153,7 @@ def test_folds_are_stratified_grouped_and_blind_to_names(seed):
         ([0, 0, 0, 1, 1, 1], [0, 1, 2, 3, 3, 3], 10, "Only one sample"),
         ([0, 0, 0, 1, 1, np.nan], None, 10, "no label"),
         (["a", "a", "b", "b", "", ""], None, 10, "no label"),
-        (["a", "a", "b", "b", "b", None], None, 10, "no label"),
+        (pd.Series(["a", "a", "b", "b", "b", None], dtype="string"), None, 10, "no label"),
         ([0, 0, 0, 1, 1, 1], [0, 0, 1, 2, 3, 4], [0, 1, 0, 1, 0, 1], "split a sample"),
         ([0, 0, 0, 1, 1, 1], None, [0, 0, 0, 1, 1, 1], "whole class"),
         ([0, 0, 1, 1], None, 10, "6 curves but 4 labels"),

@@ -58,7 +58,9 @@ class Task:
     @cached_property
     def fold(self) -> Ints:
         """Units dealt to the folds class by class; −1 for rows that always train."""
-        stratum = self.codes[np.unique(self.unit, return_index=True)[1]]
+        # Classes take turns by first row, so that nothing depends on what they are called.
+        turn = np.unique(self.codes, return_index=True)[1]
+        stratum = turn[self.codes[np.unique(self.unit, return_index=True)[1]]]
         dealt = np.argsort(np.argsort(stratum, kind="stable"))
         return np.where(self.lone, -1, dealt[self.unit] % FOLDS)
 
