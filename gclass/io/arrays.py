@@ -17,7 +17,7 @@ from gclass.io.axes import is_ordered
 from gclass.io.files import Upload
 from gclass.io.grid import Grid
 from gclass.io.matlab import matlab_variables
-from gclass.io.options import Question, ReadOptions
+from gclass.io.options import EVERY_TABLE, Question, ReadOptions
 from gclass.io.part import Part, make_part
 from gclass.io.tables import read_table
 from gclass.io.vocabulary import is_named
@@ -35,7 +35,29 @@ def read_arrays(file: Upload, options: ReadOptions) -> list[Part]:
     with damage_reported(file.name, "a MATLAB or NumPy file"):
         variables = matlab_variables(file) if file.suffix == ".mat" else _numpy(file)
     variables = {name: np.squeeze(array) for name, array in variables.items() if array.size}
-    chosen = _curve_variable(file.name, variables, options.table)
+    variables = {name: _from_indicators(array) for name, array in variables.items()}
+    chosen = _curve_variables(file.name, variables, options.table)
+    if len(chosen) == 1:
+        return _read_matrix(file, variables, chosen[0], options)
+    return [
+        part.with_column("variable", name)
+        for name in chosen
+        for part in _read_matrix(file, dict(variables), name, options)
+    ]
+
+
+def _from_indicators(array: np.ndarray) -> np.ndarray:
+    """Classes coded as a matrix with a single 1 for each curve, as the numbers 1, 2, ..."""
+    if array.ndim != 2 or array.dtype.kind not in "fiub" or min(array.shape) > limits.CLASSES:
+        return array
+    tall = array if len(array) >= array.shape[1] else array.T
+    one_each = (tall.sum(axis=1) == 1).all() and np.isin(tall, (0, 1)).all()
+    return tall.argmax(axis=1) + 1 if one_each else array
+
+
+def _read_matrix(
+    file: Upload, variables: Variables, chosen: str, options: ReadOptions
+) -> list[Part]:
     matrix = variables.pop(chosen)
     vectors = {name: np.atleast_1d(array) for name, array in variables.items() if array.ndim <= 1}
     fitting = {n: v for n, v in vectors.items() if len(v) in matrix.shape or matrix.ndim == 1}
@@ -90,14 +112,20 @@ def _npy(name: str, stream: Any) -> np.ndarray:
     return npy.read_array(stream, allow_pickle=False)
 
 
-def _curve_variable(name: str, variables: Variables, asked: str | None) -> str:
+def _curve_variables(name: str, variables: Variables, asked: str | None) -> list[str]:
     numeric = {key: array for key, array in variables.items() if array.dtype.kind in "fiuc"}
     found = [key for key, array in numeric.items() if array.ndim == 2]
     if not found:
         vectors = [key for key, array in numeric.items() if array.ndim == 1]
         found = [key for key in vectors if not _may_be_axis(key, numeric[key])] or vectors[-1:]
     if asked in numeric and numeric[asked].ndim in (1, 2):
-        return str(asked)
+        return [str(asked)]
+    # One matrix for each class can be joined; labels or IDs beside them would fit only one.
+    joinable = all(
+        _may_be_axis(key, v) for key, v in variables.items() if v.ndim == 1 and key not in found
+    )
+    if asked == EVERY_TABLE and found and joinable:
+        return found
     if not found or asked is not None:
         shapes = listed(f"{key} {array.shape}" for key, array in variables.items()) or "nothing"
         raise InputError(
@@ -106,8 +134,8 @@ def _curve_variable(name: str, variables: Variables, asked: str | None) -> str:
         )
     usual = [key for key in found if is_named(key, _CURVES)]
     if len(found) > 1 and len(usual) != 1:
-        raise Question(f"{name} holds several matrices.", "table", found)
-    return (usual or found)[0]
+        raise Question(f"{name} holds several matrices.", "table", found + [EVERY_TABLE] * joinable)
+    return (usual or found)[:1]
 
 
 def _may_be_axis(name: str, vector: np.ndarray) -> bool:

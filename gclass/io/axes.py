@@ -13,7 +13,8 @@ from gclass.io.notation import Notation
 from gclass.types import Floats, Ints
 
 _NAME = re.compile(
-    r"(?P<prefix>\D*?)(?P<number>(?:(?<![^\W_])[-−])?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?)"
+    r"(?P<prefix>\D*?(?:cm\^?[-−]1[ _)\]]+)?)"
+    r"(?P<number>(?:(?<![^\W_])[-−])?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?)"
     r"(?P<suffix>\D*(?:(?<=cm)\W{0,2}1\W?)?|\W?\(?1/cm\)?)"
 )
 _UNDERSCORE_DECIMAL = re.compile(r"^([xX]_?\d+)_(\d+)$")
@@ -93,6 +94,12 @@ def is_ordered(values: Floats) -> bool:
 def is_even(values: Floats) -> bool:
     steps = np.diff(values)
     return len(steps) > 1 and bool(np.ptp(steps) < 0.02 * np.abs(steps).min())
+
+
+def starts_with_filler(values: Floats) -> bool:
+    """A bare matrix that holds its axis has a 0 in the corner, beside its IDs or classes."""
+    steps = np.abs(np.diff(values))
+    return bool(len(steps) > 3 and values[0] == 0 and steps[0] > 5 * steps[1:].max())
 
 
 def find_axis(names: Sequence[str]) -> Axis | None:

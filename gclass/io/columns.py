@@ -9,7 +9,7 @@ from gclass.errors import InputError
 from gclass.io import vocabulary as words
 from gclass.io.axes import Axis, is_ordered
 from gclass.io.grid import Grid, as_slice
-from gclass.io.layout import axis_column
+from gclass.io.layout import AXIS_COLUMNS, axis_column
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct, make_part
 from gclass.io.vocabulary import is_named
@@ -130,10 +130,13 @@ def _curve_columns(body: Grid, titles: list[str], first: int, options: ReadOptio
     """The columns of numbers after the axis, less a second axis and any means or errors."""
     measured = body.numeric_columns | ~body.is_word.any(axis=0)
     for column, title in enumerate(titles):
-        named_axis = column < 3 and is_named(title, words.AXIS)
+        named_axis = column < AXIS_COLUMNS and is_named(title, words.AXIS)
         is_axis = named_axis and is_ordered(body.numbers[:, column].real)
         extra = is_axis or is_named(title, words.SUMMARY) or title in options.ignore
         measured[column] &= column > first and not extra
+    if len(titles) < 20 and any(is_named(title, words.DARK) for title in titles):
+        processed = measured & [is_named(title, words.PROCESSED) for title in titles]
+        return processed if processed.any() else measured
     return measured
 
 

@@ -11,6 +11,7 @@ from gclass.io import limits
 from gclass.io.files import Upload
 from gclass.io.grid import Grid
 from gclass.io.line_parser import LineParser
+from gclass.io.notation import HASH
 from gclass.io.options import SEPARATORS, ReadOptions
 from gclass.io.separators import choose_separator
 
@@ -18,14 +19,14 @@ BLOCK_BYTES = 2**19
 FIRST_BLOCK_BYTES = 2**16
 SAMPLE_LINES = 40
 
-_LEADING_COMMENTS = re.compile(rb"(?:[ \t]*+(?:(?:#|% |//|```|\"?sep=).*+)?\n)*+")
+_LEADING_COMMENTS = re.compile(rf"(?:[ \t]*+(?:(?:{HASH}|% |//|```|\"?sep=).*+)?\n)*+".encode())
 _CARRIAGE_RETURN = re.compile(rb"\r(?:\r?\n)?")
 _COMMENT_MARK = re.compile(rb"^[ \t]*(?:#+|% |//|```.*|\"?sep=.*)", re.MULTILINE)
 _QUOTED_CELL = re.compile(rb'"(?<![^,;|\s]")(?:[^"]++|"")*+"(?![^,;|\s])')
 
 
-def read_delimited(file: Upload, options: ReadOptions) -> Grid:
-    """The cells of a comma-, semicolon-, tab-, bar- or space-separated file."""
+def read_delimited(file: Upload, options: ReadOptions, as_written: bool = False) -> Grid:
+    """The cells of a separated file; `as_written` keeps the spelling of every number."""
     text, commented = _plain_lines(file.utf8())
     sample = _sample(text)
     if not sample:
@@ -37,7 +38,7 @@ def read_delimited(file: Upload, options: ReadOptions) -> Grid:
         rows = sum(
             np.count_nonzero(np.frombuffer(lines, np.uint8) == 10) for lines in _blocks(text)
         )
-        parser = LineParser(file.name, int(rows), sample, separator, options.decimal)
+        parser = LineParser(file.name, int(rows), sample, separator, options.decimal, as_written)
         parser.read(_blocks(text))
     except csv.Error as error:
         raise InputError(f"{file.name} is not a table: {error}. Export it as CSV.") from error

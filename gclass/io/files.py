@@ -17,13 +17,7 @@ from gclass.errors import InputError
 from gclass.io import limits
 from gclass.io.wording import damage_reported
 
-# Without the list, a table with one accented word is often given a rare code page.
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
-]
-# Tables have too few words to tell encodings apart by language, so the common ones get a lead.
-LIKELIER = {"utf_8": 1.0, "cp1252": 0.05}
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 STRAY = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 
 
@@ -39,16 +33,17 @@ class Upload:
         return PurePosixPath(self.name).suffix.lower()
 
     def utf8(self) -> bytes:
-        """The content as UTF-8, whichever encoding it has."""
-        matches = from_bytes(self.content, threshold=0.6, cp_isolation=ENCODINGS)
-        if not matches:
+        """The content as UTF-8."""
+        # Tables have too few words to judge a language by, so the first encoding that fits wins.
+        text = from_bytes(
+            self.content, steps=1, chunk_size=1, threshold=10, cp_isolation=ENCODINGS
+        ).best()
+        if text is None or "\0\0" in str(text)[:4096]:
             raise InputError(
                 f"{self.name} is not text, nor any other form that gclass reads. Export it as "
                 "CSV (UTF-8), XLSX, JCAMP-DX, MATLAB or NumPy."
             )
-        best = min(matches, key=lambda match: match.chaos - LIKELIER.get(match.encoding, 0))
-        unchanged = best.encoding == "utf_8" and not best.bom
-        return self.content if unchanged else best.output()
+        return self.content if text.encoding == "utf_8" and not text.bom else text.output()
 
 
 Source = str | os.PathLike[str] | Upload

@@ -7,9 +7,10 @@ from gclass.io import arrays, jcampdx, workbook
 from gclass.io.delimited import read_delimited
 from gclass.io.files import Upload
 from gclass.io.grid import Grid
-from gclass.io.options import Question, ReadOptions
+from gclass.io.options import EVERY_TABLE, Question, ReadOptions
 from gclass.io.part import Part
 from gclass.io.tables import read_table
+from gclass.io.wording import listed
 
 _REMEDIES = {
     ".pkl .pickle .joblib": "Pickles could run code and are never loaded; save the table as CSV",
@@ -41,9 +42,14 @@ def read_file(file: Upload, options: ReadOptions) -> tuple[list[Part], list[Grid
 
 def read_sheets(file: Upload, options: ReadOptions) -> list[Grid]:
     """The cells of a label sheet, or of each sheet of a workbook."""
+    if file.suffix in arrays.SUFFIXES:
+        raise InputError(
+            f"{file.name} has no IDs to join labels by. Save the labels in the same .npz or .mat "
+            "as the curves: numpy.savez('data.npz', X=X, y=y)."
+        )
     if workbook.is_workbook(file):
         return list(workbook.read_workbook(file, ReadOptions()).values())
-    return [read_delimited(file, ReadOptions(decimal=options.decimal or "point"))]
+    return [read_delimited(file, ReadOptions(decimal=options.decimal or "point"), as_written=True)]
 
 
 def _read_worksheets(file: Upload, options: ReadOptions) -> tuple[list[Part], list[Grid]]:
@@ -64,8 +70,15 @@ def _read_worksheets(file: Upload, options: ReadOptions) -> tuple[list[Part], li
     rivals = [name for name in found if 10 * sizes[name] >= sizes[largest]]
     if any(found[name][0].data.is_curve for name in rivals):
         rivals = [name for name in rivals if found[name][0].data.is_curve or name == largest]
+    if options.table == EVERY_TABLE and EVERY_TABLE not in grids:
+        if faulty := [name for name in errors if 10 * sizes[name] >= sizes[largest]]:
+            raise InputError(f"Worksheet {faulty[0]!r} of {errors[faulty[0]]}")
+        parts = [part.with_column("worksheet", name) for name in rivals for part in found[name]]
+        parts[0] = parts[0].noted(f"The values are those of worksheets {listed(rivals)}.")
+        return parts, [grid for name, grid in grids.items() if name not in rivals]
     if len(rivals) > 1:
-        raise Question(f"{file.name} has values on several worksheets.", "table", rivals)
+        doubt = f"{file.name} has values on several worksheets."
+        raise Question(doubt, "table", [*rivals, EVERY_TABLE])
     parts = found[largest]
     if len(grids) > 1:
         parts[0] = parts[0].noted(f"The values are those of worksheet {largest!r}.", first=True)

@@ -114,4 +114,9 @@ def as_slice(kept: Any) -> Any:
 
 def count(mask: Bools, axis: int) -> Ints:
     """`mask.sum(axis)` in 32 bits, which is several times faster."""
+    if 0 < mask.shape[1] <= 8 < len(mask):
+        # NumPy pays for each row of a tall, narrow table.
+        if axis == 0:
+            return np.array([np.count_nonzero(column) for column in mask.T])
+        return sum(mask.view(np.uint8).T[1:], mask[:, 0].astype(np.uint8)).astype(np.int32)
     return mask.view(np.uint8).sum(axis, dtype=np.int32)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gclass.io import limits
-from gclass.io.grid import Grid, as_slice
+from gclass.io.grid import Grid, as_slice, count
 from gclass.io.notation import Notation
 from gclass.types import Floats, Ints
 
@@ -72,7 +72,7 @@ class GridBuilder:
         words = np.array(self._words, dtype=object)
         lines = np.arange(1, len(self.numbers) + 1)
         grid = Grid(self.name, self.numbers, self.codes, words, lines, self.widths, commented)
-        return grid.rows(np.flatnonzero(grid.is_filled.any(axis=1))).without_empty_columns()
+        return grid.rows(np.flatnonzero(count(grid.is_filled, 1))).without_empty_columns()
 
     def _number(self, text: str) -> float | complex | None:
         number = self.notation.number(text)

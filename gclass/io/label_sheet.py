@@ -29,6 +29,8 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (
     _without_extension,
     file_stem,
     lambda name: file_stem(name).casefold(),
+    # One empty cell makes pandas write every whole number as 7.0.
+    lambda name: file_stem(name).removesuffix(".0"),
 )
 
 
@@ -94,6 +96,12 @@ def _best_match(
     candidates = [c for c, column in enumerate(cells) if id_column in column[:20].tolist()]
     kinds = (words.ID, words.SAMPLE, words.GROUP)
     named = [any(is_named(cell, *kinds) for cell in column[:5].tolist()) for column in cells]
+    # Sorted or filtered, R's and pandas' row numbers no longer count, and could pass for IDs.
+    is_index = (
+        is_named(cells[0][0], words.COUNTER)
+        and sheet.is_number[1:, 0].all()
+        and any(is_named(column[0], words.ID, words.SAMPLE) for column in cells[1:])
+    )
     best, most = None, (0, False)
     for key, names in keys.items():
         for spell in _SPELLINGS:
@@ -101,7 +109,7 @@ def _best_match(
             # A lenient spelling must not make two curves' names one.
             if len(wanted) < len(set(names.tolist()) - {""}):
                 continue
-            for column in candidates or range(len(cells)):
+            for column in candidates or range(int(is_index), len(cells)):
                 own = set(filter(None, cells[column].tolist()))
                 # A column of classes is no ID; nor is a bare row number, unless so named.
                 if 2 * len(own) < np.count_nonzero(cells[column]) or (
@@ -114,7 +122,8 @@ def _best_match(
     if best is None:
         ours = listed(next(iter(keys.values())), 3) if keys else "none"
         raise InputError(
-            f"No ID in {sheet.name} matches a curve. Its first column is {listed(cells[0], 4)}; "
+            f"No ID in {sheet.name} matches a curve. Its IDs seem to be "
+            f"{listed(cells[named.index(True) if any(named) else 0], 4)}; "
             f"the curves' IDs are {ours}. Labels are joined by ID or file name, never by row "
             "order: write the IDs alike in both (007 is not 7)."
         )

@@ -10,6 +10,8 @@ from gclass.io.vocabulary import is_named
 
 # Enough names to judge by, however large the table.
 JUDGED = 300
+# A Raman export may list the pixel, wavelength, wavenumber and shift of each point.
+AXIS_COLUMNS = 4
 
 
 def choose_layout(table: Grid, top: int, header: list[str] | None, options: ReadOptions) -> str:
@@ -79,15 +81,36 @@ def axis_column(table: Grid, top: int) -> int | None:
     """The first of the leading columns that is named as an axis and holds one."""
     body = table.rows(slice(top, None))
     found = []
-    for column in range(min(3, table.width - 1)):
+    for column in range(min(AXIS_COLUMNS, table.width - 1)):
         names = table.text(slice(top), column).tolist()
         if any(is_named(name, words.AXIS) or _is_unit(name) for name in names):
             values = body.numbers[body.is_number[:, column], column].real
             distinct = len(np.unique(values)) == len(values) > len(body) / 2
             if is_ordered(values) or (distinct and len(names[0]) > 1):
-                found.append((Axis(np.arange(len(values)), values).is_counting, column))
-    # A pixel number yields to the wavelength beside it.
-    return min(found)[1] if found else None
+                counts = Axis(np.arange(len(values)), values).is_counting
+                found.append((counts, "shift" not in " ".join(names).lower(), column))
+        if column == 2 and not found:
+            break
+    # A pixel number yields to the wavelength beside it, and that to a Raman shift.
+    return min(found)[-1] if found else 1 if _axis_follows_row_numbers(table, top) else None
+
+
+def _axis_follows_row_numbers(table: Grid, top: int) -> bool:
+    """R and pandas number the rows, which moves an axis of any name to the second column."""
+    if top != 1 or table.width < 3 or len(table) < 9:
+        return False
+    corner, name, *others = table.text(0, slice(JUDGED)).tolist()
+    values = table.numbers[1:2000, :JUDGED].real
+    return bool(
+        is_named(corner, words.COUNTER)
+        and (np.diff(values[:, 0]) == 1).all()
+        and table.is_word[0, 1]
+        and not words.names_a_role(name)
+        and _strength(find_axis(others), len(others)) < 2
+        and is_ordered(values[:, 1])
+        and not Axis(np.arange(len(values)), values[:, 1]).is_scattered
+        and roughness(values[:, 2:].T) < 0.5
+    )
 
 
 def _is_unit(name: str) -> bool:

@@ -16,6 +16,7 @@ from gclass.io.flat_cells import Block, BlockReader
 from gclass.io.grid_builder import GridBuilder
 from gclass.io.notation import choose_notation
 from gclass.io.separators import is_number, split_line
+from gclass.io.vocabulary import GROUP, ID, SAMPLE, is_named
 from gclass.types import Ints
 
 SAMPLE_CELLS = 60
@@ -30,7 +31,13 @@ class LineParser:
     """Reads runs of lines into a grid, on the expectations that a sample gives."""
 
     def __init__(
-        self, name: str, rows: int, sample: list[str], separator: str, decimal: str | None
+        self,
+        name: str,
+        rows: int,
+        sample: list[str],
+        separator: str,
+        decimal: str | None,
+        as_written: bool,
     ) -> None:
         self.separator: str | None = separator
         if separator == " ":
@@ -48,7 +55,7 @@ class LineParser:
         spread = [row[:: len(row) // SAMPLE_CELLS + 1] for row in full]
         notation = choose_notation(name, spread, separator, decimal)
         self.builder = GridBuilder(name, rows, self.width, notation)
-        self.spelled = _spelled_columns(full[1:] or full)
+        self.spelled = list(range(self.width)) if as_written else _spelled_columns(full)
         padding = len(re.findall(r'[ "]', lines[-1])) * bool(self.separator)
         self.blocks = BlockReader(
             separator.encode(),
@@ -105,9 +112,11 @@ def _unquoted(cell: str) -> str:
 
 def _spelled_columns(rows: list[list[str]]) -> list[int]:
     """The columns that may hold names, such as 1.10 or 2E5, which must not be read as numbers."""
-    width = len(rows[0])
+    header, rows, width = rows[0], rows[1:] or rows, len(rows[0])
     edges = {*range(min(width, 32)), *range(max(width - 32, 0), width)}
     spelled = {c for c in edges if not all(_PLAIN.fullmatch(row[c]) for row in rows[-12:])}
     # Elsewhere a word in the last row marks a text column.
     spelled |= {c for c, cell in enumerate(rows[-1]) if cell[:1].isalpha() and not is_number(cell)}
-    return sorted(spelled | {0} if width > 16 else spelled)
+    if width > 16:
+        spelled |= {0, *(c for c in edges if is_named(header[c], ID, SAMPLE, GROUP))}
+    return sorted(spelled)

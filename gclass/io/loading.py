@@ -48,7 +48,7 @@ def load(
             continue
         curves, points = found[0].data.values.shape
         # A sheet of numbered IDs and classes also reads as a curve, or as a few features.
-        if len(files) > 1 and _is_sheet(file) and (curves == 1 or points < 8):
+        if len(files) > 1 and is_sheet(file.name) and (curves == 1 or points < 8):
             failures[file.name] = InputError(
                 f"{file.name} was taken for a label sheet, not curves."
             )
@@ -65,7 +65,9 @@ def load(
         raise asked[0]
     whole = combine(_without_tables_of_details(parts, failures))
     used = set(whole.data.ids.tolist())
-    spare_files = sorted((f for f in others if f.name not in used), key=lambda f: not _is_sheet(f))
+    spare_files = sorted(
+        (f for f in others if f.name not in used), key=lambda f: not is_sheet(f.name)
+    )
     for file in spare_files[:_MOST_SPARE]:
         with suppress(GclassError):
             sheets += read_sheets(file, options) if len(file.content) < 2**23 else []
@@ -91,8 +93,9 @@ def failure_notes(failures: dict[str, str]) -> list[str]:
     return notes
 
 
-def _is_sheet(file: Upload) -> bool:
-    return bool(_SHEET.fullmatch(file_stem(file.name)))
+def is_sheet(name: str) -> bool:
+    """Whether a file is named as a label sheet."""
+    return bool(_SHEET.fullmatch(file_stem(name)))
 
 
 def _nothing_read(failures: dict[str, GclassError]) -> GclassError:

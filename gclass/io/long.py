@@ -42,7 +42,7 @@ def read_long(body: Grid, header: list[str] | None, options: ReadOptions) -> lis
     notes = [f"Only {names[value]!r} was read as values, not {listed(left_out)}."] * bool(left_out)
     curve = _curves(body, names, levels, keys, place)
     curves, points = curve.max() + 1, levels[place].max() + 1
-    repeated = len(body) - 1 - _numbered([curve, levels[place]]).max()
+    repeated = _repeats(curve, levels[place])
     fill = len(body) / (curves * points)
     sure = options.layout == "long" or named
     if len(body) < 2 * curves or not (sure or _looks_long(body, curve, place, repeated, fill)):
@@ -96,6 +96,8 @@ def _levels(body: Grid, column: int) -> Ints:
     codes, numbers = np.abs(body.codes[:, column]), body.numbers[:, column].real
     # 1.0 and 1 are one value, but 007 and 7 are two names.
     padded = np.array([bool(_NAME_IN_DIGITS.match(word)) for word in body.words])
+    if body.is_word[:, column].all():
+        return pd.factorize(pd.factorize(body.words)[0][codes])[0]
     is_name = body.is_word[:, column] | padded[codes]
     if not is_name.any():
         return pd.factorize(numbers, use_na_sentinel=False)[0]
@@ -114,20 +116,30 @@ def _numbered(levels: Iterable[Ints]) -> Ints:
     return joint
 
 
+def _repeats(curve: Ints, place: Ints) -> int:
+    """How many rows have the curve and the place of an earlier one."""
+    cells = curve * (place.max() + 1) + place
+    if not (cells[1:] > cells[:-1]).all():
+        cells.sort()
+    return int(np.count_nonzero(cells[1:] == cells[:-1]))
+
+
 def _curves(body: Grid, names: list[str], levels: list[Ints], keys: list[int], place: int) -> Ints:
     """Each row's curve. A class only tells curves apart where the other columns do not."""
     plain = [c for c in keys if not is_named(names[c], words.LABEL, words.LIKELY_LABEL)]
     if 0 < len(plain) < len(keys):
         curve = _numbered(levels[c] for c in plain)
-        if _numbered([curve, levels[place]]).max() + 1 == len(body):
+        if not _repeats(curve, levels[place]):
             return curve
     return _numbered(levels[c] for c in keys)
 
 
 def _described(body: Grid, column: int, name: str, level: Ints, curve: Ints) -> Strings:
     """Each curve's one value of a column, which some of its rows may leave empty."""
-    filled = np.flatnonzero(body.is_filled[:, column])
     rows = _first_rows(curve)
+    if (level == level[rows][curve]).all():
+        return body.text(rows, column)
+    filled = np.flatnonzero(body.is_filled[:, column])
     rows[curve[filled[::-1]]] = filled[::-1]
     cells = body.text(rows, column)
     odd = filled[level[filled] != level[rows[curve[filled]]]]
@@ -141,9 +153,8 @@ def _described(body: Grid, column: int, name: str, level: Ints, curve: Ints) -> 
 
 
 def _first_rows(level: Ints) -> Ints:
-    first = np.empty(level.max() + 1, int)
-    first[level[::-1]] = np.arange(len(level))[::-1]
-    return first
+    """Where each level first appears; levels are numbered in that order."""
+    return np.searchsorted(np.maximum.accumulate(level), np.arange(level.max() + 1))
 
 
 def _value_and_place(

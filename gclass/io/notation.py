@@ -16,6 +16,8 @@ MISSING = frozenset(
         *("#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
     ]
 )
+# A comment starts with #, but so do a spreadsheet's errors.
+HASH = r"#(?!N/A|NV\b|[A-Z/0]+[!?])"
 _ACCOUNTED = re.compile(r"\((\d[\d.,]*[.,]\d+)\)|(\d[\d.,]*[.,]\d+)-")
 _REAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _COMPLEX = re.compile(rf"\(?[+-]?{_REAL} ?[+-] ?{_REAL}[ij]\)?")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from gclass.errors import MissingAnswerError, check_option
 
 NO_COLUMN = "none"
+EVERY_TABLE = "all"
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 CHOICES: dict[str, tuple[object, ...]] = {
     "layout": ("rows", "columns", "long"),
@@ -31,7 +32,7 @@ class ReadOptions:
     decimal : "point" or "comma".
     kind : "curves", or "features" for named features that form no curve.
     unit : the axis's unit.
-    table : the worksheet, or the MATLAB or NumPy variable, that holds the curves.
+    table : the worksheet, or the MATLAB or NumPy variable, that holds the curves, or "all".
     dwell_time, frequency, echo_time : in ms, MHz and ms, for MR files that lack them.
     """
 

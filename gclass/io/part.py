@@ -38,6 +38,9 @@ class Part:
     def name(self) -> str:
         return str(self.data.ids[0])
 
+    def with_column(self, name: str, cell: str) -> Self:
+        return replace(self, columns={**self.columns, name: np.full(len(self.data), cell)})
+
     def noted(self, *notes: str, first: bool = False) -> Self:
         every = (*notes, *self.data.notes) if first else (*self.data.notes, *notes)
         return replace(self, data=replace(self.data, notes=every))

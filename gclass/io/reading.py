@@ -1,5 +1,6 @@
 """From a source to a data set: the curves, then their IDs, labels and groups."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,19 +9,20 @@ import numpy as np
 
 from gclass.dataset import Dataset, counted
 from gclass.errors import InputError
-from gclass.io import paths, replicates, roles
+from gclass.io import limits, paths, replicates, roles
 from gclass.io import vocabulary as words
 from gclass.io.files import Source, Sources, open_files, source_name
 from gclass.io.formats import read_sheets
 from gclass.io.grid import Grid
 from gclass.io.label_sheet import Joined, join_sheet
-from gclass.io.loading import failure_notes, load
+from gclass.io.loading import failure_notes, is_sheet, load
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct
 from gclass.io.wording import listed
 from gclass.types import Progress, Strings, no_progress
 
 _SAMPLE_IN_ID = "sample in the ID"
+_ID_PREFIX = "ID prefix"
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,12 @@ def examine(
         joined = _join_first(read_sheets(given[0], options), keys, options)
     elif not any(words.is_named(title, words.LABEL) for title in columns):
         for sheet in spare_sheets:
-            with suppress(InputError):
+            try:
                 joined = _join_first([sheet], keys, options)
+            except InputError as error:
+                if sheet.name in failures and is_sheet(sheet.name):
+                    failures[sheet.name] = str(error)
+            else:
                 failures.pop(sheet.name, None)
                 break
     notes = [*failure_notes(failures), *part.data.notes]
@@ -102,6 +108,8 @@ def examine(
     notes += joined.notes if joined else ()
 
     if options.label_column is not None:
+        if str(options.label_column).casefold() == _ID_PREFIX.casefold():
+            columns.setdefault(_ID_PREFIX, _prefixes(ids))
         label_column = roles.find_column(str(options.label_column), columns, "label_column", name)
     else:
         taken = (id_column, options.group_column, *options.ignore)
@@ -123,6 +131,14 @@ def examine(
             group_column = joined.key if shared else None
     data = replace(part.data, ids=np.array(distinct(ids.tolist())), labels=classes)
     by_id = options.group_by_id or (joined is not None and joined.key == _SAMPLE_IN_ID)
+    if not by_id and group_column is None and options.group_column is None:
+        suggested = replicates.proposed_groups(data)
+        if by_id := suggested is not None and replicates.are_alike(data, suggested):
+            notes.append(
+                "Curves whose IDs differ only in the ending are far more alike than others of "
+                "their class. If they are no replicates, set group_column (--group-column) to "
+                "'none'."
+            )
     data = _grouped(data, columns.get(group_column or ""), by_id, notes, group_column)
 
     unused = _without(columns, id_column, label_column, group_column, "file")
@@ -136,8 +152,21 @@ def examine(
             "groups are proposed. If they are replicates, the error will look too good until you "
             "group them with group_by_id (--group-by-id)."
         )
+    if label_column is None and len(ids) > 3:
+        classes = _prefixes(ids)
+        if 1 < len(found := np.unique(classes)) <= min(len(ids) / 2, limits.CLASSES):
+            columns.setdefault(_ID_PREFIX, classes)
+            notes.append(
+                f"The IDs start with {listed(found)}. If these are the classes, set label_column "
+                f"(--label-column) to {_ID_PREFIX!r}."
+            )
     data = replace(data, notes=tuple(notes))
     return Reading(data, columns, id_column, label_column, group_column, part.layout, samples)
+
+
+def _prefixes(ids: Strings) -> Strings:
+    """What comes before the first digit, as in tumour_07, Control3 or pandas' healthy.1."""
+    return np.array([re.sub(r"[\W_]*\d.*", "", name) for name in ids.tolist()])
 
 
 def _without(columns: roles.Columns, *names: str | None) -> dict[str, Strings]:

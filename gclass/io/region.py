@@ -8,14 +8,14 @@ import numpy as np
 from gclass.dataset import counted
 from gclass.errors import InputError
 from gclass.io import vocabulary
-from gclass.io.axes import is_even, is_ordered
+from gclass.io.axes import is_even, is_ordered, starts_with_filler
 from gclass.io.grid import Grid, as_slice, count
+from gclass.io.notation import HASH
 from gclass.io.options import Question
 from gclass.io.wording import listed
-from gclass.types import Bools
+from gclass.types import Bools, Ints
 
-_COMMENT = re.compile(r"(?:#(?!N/A)|//|% |```)")
-_SPOILT = re.compile(r"[ <>~]\d+[.,]\d+$")
+_COMMENT = re.compile(rf"(?:{HASH}|//|% |```)")
 _AXIS_UNIT_LINE = re.compile(r"x.?units?|x.?axis|horizontal|axis.?unit", re.IGNORECASE)
 
 
@@ -38,8 +38,8 @@ def find_region(grid: Grid, header: bool | None) -> Region:
             f"{grid.name} holds no numbers. Choose a table of curves; a table of classes goes in "
             "as the label sheet (--labels). If it has numbers, set separator (--separator)."
         )
-    ordered = np.sort(counts)
-    typical = ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]
+    held = np.cumsum(np.bincount(counts) * np.arange(counts.max() + 1))
+    typical = np.searchsorted(held, held[-1] / 2)
     dense = counts >= typical
     numeric = 2 * count(grid.is_number[as_slice(dense)], 0) >= dense.sum()
     span = int(numeric.sum())
@@ -58,11 +58,23 @@ def find_region(grid: Grid, header: bool | None) -> Region:
     def is_header(row: int) -> bool:
         filled = (grid.is_filled[row] & numeric).sum()
         commented = grid.lines[row] <= grid.commented
-        return 2 * filled > span and (words[row] > 0 or commented) and grid.is_filled[row].sum() > 1
+        # Above pairs of x and y, a name stands over every other column.
+        paired = 3 < span >= grid.widths[row] - 1 and grid.is_word[row, numeric][::2].all()
+        return (
+            (2 * filled > span or paired)
+            and (words[row] > 0 or commented)
+            and grid.is_filled[row].sum() > 1
+        )
 
     def is_faulty_data(row: int) -> bool:
         spoilt = grid.text(row, grid.is_word[row] & numeric)
-        return not words[row] or (numbers[row] > 0 and all(map(_SPOILT.search, spoilt)))
+        is_spoilt = all(map(vocabulary.SPOILT_NUMBER.fullmatch, spoilt))
+        return not words[row] or (numbers[row] > 0 and is_spoilt)
+
+    def names_the_index(row: int) -> bool:
+        """pandas puts the axis's name on a line of its own, below several rows of headers."""
+        alone = grid.is_word[row, 0] and grid.is_filled[row].sum() == 1
+        return alone and grid.widths[row] == grid.widths[first] > 2 and is_header(row - 1)
 
     # Rows of empty or spoilt cells between the header and the first full row are data too.
     above = first
@@ -70,6 +82,9 @@ def find_region(grid: Grid, header: bool | None) -> Region:
         above -= 1
     if above > 0 and 2 * words[above - 1] > span and not words[first] and span > 1:
         first = above
+    elif above < first and span == 2 and (grid.numbers[first - 1, numeric].real[1] % 1 > 0):
+        # A measured value beside a spoilt place on the axis is no header.
+        first -= 1
     while last + 1 < len(grid) and follows(last + 1):
         row = last + 1
         # A row cut short or of text cells belongs to the table; "Count, 24" does not.
@@ -78,7 +93,7 @@ def find_region(grid: Grid, header: bool | None) -> Region:
         if not (grid.is_number[row, numeric.argmax()] or (span > 2 and (partial or textual))):
             break
         last = row
-    start = first
+    start = first - (first > 1 and names_the_index(first - 1))
     # A numeric header has words over its numeric columns; details above it are no header.
     while start > 0 and is_header(start - 1) and (start == first or follows(start)):
         if span == 1 and start < first:
@@ -102,7 +117,8 @@ def find_region(grid: Grid, header: bool | None) -> Region:
 
 def _without_comments(grid: Grid) -> tuple[Grid, list[str]]:
     codes = grid.codes[:, 0]
-    marked = [code for code in np.unique(codes[codes > 0]) if _COMMENT.match(grid.words[code])]
+    used = np.flatnonzero(np.bincount(codes[codes > 0]))
+    marked = [code for code in used if _COMMENT.match(grid.words[code])]
     comments = np.isin(codes, marked)
     # When most rows of numbers start with the mark, it is part of their IDs.
     if not marked or 2 * grid.is_number[comments].sum() > grid.is_number.sum():
@@ -145,6 +161,9 @@ def _starts_with_header(table: Grid) -> bool:
     lacks_corner = not table.is_filled[0, 0] and body.is_filled[:, 0].all()
     if names_numbers or lacks_corner or table.widths[0] == body.widths.min() - 1:
         return is_ordered(row) or is_ordered(row[1:]) or bool((row % 1 == 0).all())
+    down = table.numbers[:200, 0].real
+    if len(row) > 2 and (row % 1 == 0).all() and is_ordered(down[1:]) and starts_with_filler(down):
+        return True
     return _starts_with_axis(table, numeric & table.is_number[0])
 
 
@@ -177,18 +196,29 @@ def _starts_with_axis(table: Grid, numeric: Bools) -> bool:
     raise Question(f"{table.name}: the first row could be the axis or a curve.", "header")
 
 
+def _repeats_of_header(table: Grid) -> Ints:
+    """The rows equal to the first, which joining tables end to end leaves behind."""
+
+    def agree(rows: slice | Ints, columns: slice | int) -> Bools:
+        codes, numbers = table.codes[rows, columns], table.numbers[rows, columns]
+        same_word = np.maximum(codes, 0) == np.maximum(table.codes[0, columns], 0)
+        return same_word & ((numbers == table.numbers[0, columns]) | ~table.is_number[0, columns])
+
+    alike = np.flatnonzero(agree(slice(None), -1))
+    alike = alike[agree(alike, slice(None)).all(axis=1)]
+    return alike[(table.is_number[alike] == table.is_number[0]).all(axis=1)]
+
+
 def _without_interruptions(table: Grid, top: int) -> tuple[Grid, list[str]]:
     """Drop headings between the rows, rows of dashes, repeats of the header, and final totals."""
     dropped = np.zeros(len(table), bool)
-    bare = np.flatnonzero(~table.is_number.any(axis=1))
+    bare = np.flatnonzero(count(table.is_number, 1) == 0)
     words = count(table.is_word[bare], 1)
     dropped[bare] = (words == 0) | ((words == 1) & table.is_word[bare, 0] & (table.width > 2))
     # A row of classes may read as missing values, as "-" and "none" do.
     dropped[bare] &= ~np.array([vocabulary.names_a_role(n) for n in table.text(bare, 0)], bool)
     if top:
-        alike = np.flatnonzero(table.codes[:, 0] == table.codes[0, 0])
-        for row in alike[(table.is_word[alike] == table.is_word[0]).all(axis=1)][1:1000]:
-            dropped[row] |= table.row(row) == table.row(0)
+        dropped[_repeats_of_header(table)] = True
     for row in range(len(table) - 1, top, -1):
         names = table.text(row, slice(3))[table.is_word[row, :3]]
         if not any(vocabulary.is_named(name, vocabulary.SUMMARY) for name in names[:1]):

@@ -5,7 +5,10 @@ import re
 import numpy as np
 
 from gclass.dataset import Dataset, counted
-from gclass.types import Strings
+from gclass.types import Floats, Strings
+
+# Unrelated curves give a share near 1.
+ALIKE_SHARE = 0.6
 
 _REPLICATE = re.compile(
     r"(.*[^\W_])(?:[-_. #]+\(?(?:(?:r|rep|replicate|scan|run|spot)[-_ ]?)?(?:\d{1,3}|[a-z])\)?"
@@ -27,6 +30,31 @@ def proposed_groups(data: Dataset) -> Strings | None:
     if len(samples) <= max(len(data.classes), 1) or counts[counts > 1].sum() < len(data) / 4:
         return None
     return names
+
+
+def are_alike(data: Dataset, samples: Strings) -> bool:
+    """Whether one sample's curves are plainly closer to each other than to the rest of their class.
+
+    At each point, the variance within samples is compared with the variance within classes.
+    """
+    if data.labels is None or len(set(samples.tolist())) < 2 * len(data.classes) + 2:
+        return False
+    values = np.nan_to_num(data.values[:, :: len(data.axis) // 200 + 1])
+    residuals, freedom = _about_means(values, data.labels)
+    within, within_freedom = _about_means(residuals, samples)
+    if min(freedom, within_freedom) < 3:
+        return False
+    total = (residuals**2).sum(axis=0) / freedom
+    shares = (within**2).sum(axis=0)[total > 0] / within_freedom / total[total > 0]
+    return bool(len(shares) and np.median(shares) < ALIKE_SHARE)
+
+
+def _about_means(values: Floats, names: Strings) -> tuple[Floats, int]:
+    """Each row less the mean of the rows of its name, and the degrees of freedom left."""
+    _, codes, counts = np.unique(names, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(counts), values.shape[1]))
+    np.add.at(sums, codes, values)
+    return values - (sums / counts[:, None])[codes], len(values) - len(counts)
 
 
 def with_copies_grouped(data: Dataset) -> tuple[Strings | None, list[str]]:

@@ -1,6 +1,7 @@
 """Which column names the curves, which holds their classes, and which their samples."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -163,7 +164,7 @@ def _class_key(cell: str) -> str:
     """1.0 and 1.000e+00 are class 1, as pandas and NumPy write it; 01 stays 01."""
     if not cell.isdigit() and _is_whole(np.array([cell])):
         return str(int(float(cell.replace(",", "."))))
-    return cell.casefold()
+    return unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")
 
 
 def _numbers(cells: Strings) -> np.ndarray | None:

@@ -55,6 +55,10 @@ VALUE = _words(
     r"(?:y|values?|intensity|absorbance|abs|signal|counts?|amplitude|reflectance|transmittance"
     r"|concentration|abundance|expression)(?: .*)?"
 )
+# A spectrometer lists its dark and raw readings beside the spectrum that it made of them.
+DARK = _words(r"dark(?: spectrum| counts?)?")
+PROCESSED = _words(r"(?:dark )?(?:subtracted|corrected|processed)(?: \d+)?")
+SPOILT_NUMBER = re.compile(r".*[ <>~]\d+[.,]\d+|[-+<>~]?\d[\dOoIl.,]*\W*|-?\d+[.,]\d+[a-z]")
 REAL = re.compile(r"(?<![a-z])(?:re|real)(?![a-z])", re.IGNORECASE)
 IMAGINARY = re.compile(r"(?<![a-z])(?:im|imag|imaginary)(?![a-z])", re.IGNORECASE)
 

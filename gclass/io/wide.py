@@ -6,9 +6,10 @@ import numpy as np
 
 from gclass.errors import InputError
 from gclass.io import vocabulary as words
-from gclass.io.axes import Axis, find_axis, is_even, roughness
+from gclass.io.axes import Axis, find_axis, is_even, roughness, starts_with_filler
 from gclass.io.grid import Grid, as_slice
 from gclass.io.layout import looks_like_classes
+from gclass.io.notation import MISSING
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct, make_part
 from gclass.io.vocabulary import is_named
@@ -52,7 +53,7 @@ def read_rows(
         chosen, found = _without_bookkeeping(body, chosen)
         label = found if label is None else label
         axis = axis if len(chosen) == whole else None
-    elif axis is not None and not len(beside) and _starts_with_filler(axis):
+    elif axis is not None and not len(beside) and starts_with_filler(axis.values):
         chosen, label = _without_bookkeeping(body, chosen)
         axis = replace(axis, members=chosen, values=axis.values[chosen])
     elif axis is None and label is None and not has_label and options.label_column is None:
@@ -64,6 +65,8 @@ def read_rows(
         )
     _check_cells(body, titles, chosen, named=bool(header))
     is_curve = anonymous or (axis is not None and _forms_curve(axis, body))
+    if axis is not None and is_curve:
+        _check_axis(body, names, free, axis)
     beside = np.setdiff1d(np.arange(body.width), chosen)
     part = make_part(
         body.name,
@@ -125,10 +128,30 @@ def _axis_among(body: Grid, names: list[str], free: Bools) -> Axis | None:
     return axis if axis.is_worded_as_axis or axis.is_ordered else None
 
 
-def _starts_with_filler(axis: Axis) -> bool:
-    """A matrix with its axis on top has a 0 above its column of IDs or classes."""
-    steps = np.abs(np.diff(axis.values))
-    return axis.values[0] == 0 and len(steps) > 3 and steps[0] > 5 * steps[1:].max()
+def _check_axis(body: Grid, names: list[str], free: Bools, axis: Axis) -> None:
+    """Refuse a point whose place on the axis is spoilt, which would pass for a detail like age."""
+    members, sample = axis.members, body.numbers[:200].real
+    around = np.arange(max(members[0] - 1, 0), min(members[-1] + 2, body.width))
+    for column in np.setdiff1d(around, members).tolist():
+        name = names[column]
+        inside = members[0] < column < members[-1] and not (name and _describes(name))
+        # A map's unnamed positions, or a filler above the classes, are no points.
+        position = body.unit_of_lines == "line" and not any(names[: column + 1])
+        lost = name.lower() in (*MISSING, "inf", "infinity") and not position
+        spoilt = (lost or words.SPOILT_NUMBER.fullmatch(name)) and not (
+            _is_whole(body, column) and (column == 0 or not _is_whole(body, members[0]))
+        )
+        if not (free[column] and body.numeric_columns[column] and (inside or spoilt)):
+            continue
+        near = members[np.argsort(np.abs(members - column))[:20]]
+        if np.abs(np.nansum(sample[:, column] - sample[:, near[0]])) <= 3 * np.nansum(
+            np.ptp(sample[:, near], axis=1)
+        ):
+            cell = repr(name) if name else "an empty cell"
+            raise InputError(
+                f"{body.name}: {cell} stands beside {names[near[0]]!r} among "
+                "the axis values, but is not one. Correct it, or set it aside (--ignore)."
+            )
 
 
 def _describes(name: str) -> bool:

@@ -13,7 +13,7 @@ from gclass.io.files import Upload
 from gclass.io.grid import Grid
 from gclass.io.grid_builder import GridBuilder
 from gclass.io.notation import choose_notation
-from gclass.io.options import ReadOptions
+from gclass.io.options import EVERY_TABLE, ReadOptions
 from gclass.io.wording import damage_reported, listed
 
 _CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*+(?<!/)>')
@@ -34,14 +34,14 @@ def read_workbook(file: Upload, options: ReadOptions) -> dict[str, Grid]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         visible = SheetVisibleEnum.Visible
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
-        if options.table is not None and options.table not in book.sheet_names:
+        if options.table not in (None, EVERY_TABLE, *book.sheet_names):
             raise InputError(
                 f"{file.name} has no worksheet {options.table!r}. Choose from {listed(names)}."
             )
         sheets = {
-            name: _rows(book, name, is_xlsx=file.suffix != ".ods")
+            name: _rows(book, name, has_merges=not _is_ods(file))
             for name in dict.fromkeys([options.table, *names])
-            if name is not None
+            if name is not None and name in book.sheet_names
         }
     grids = {name: _grid(file.name, rows, options) for name, rows in sheets.items() if rows}
     if not any(map(len, grids.values())):
@@ -49,11 +49,18 @@ def read_workbook(file: Upload, options: ReadOptions) -> dict[str, Grid]:
     return {name: grid for name, grid in grids.items() if len(grid)}
 
 
-def _rows(book: Any, name: str, is_xlsx: bool) -> list[list]:
+def _is_ods(file: Upload) -> bool:
+    is_zip = file.content.startswith(b"PK")
+    return is_zip and "content.xml" in zipfile.ZipFile(io.BytesIO(file.content)).namelist()
+
+
+def _rows(book: Any, name: str, has_merges: bool) -> list[list]:
     """A merged cell, such as one class beside several samples, counts in each of its places."""
-    sheet = book.get_sheet_by_name(name, load_merged_cells=is_xlsx)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    last_row, last_column = sheet.end or (0, 0)
+    limits.check_values(f"Worksheet {name!r}", (last_row + 1) * (last_column + 1))
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if has_merges else ():
         # A title merged across the whole table is no row of names.
         if top < len(rows) and left < len(rows[top]) and (left > 0 or left == right):
             for row in rows[top : bottom + 1]:
@@ -63,6 +70,7 @@ def _rows(book: Any, name: str, is_xlsx: bool) -> list[list]:
 
 def _check_size(file: Upload) -> None:
     """Calamine allocates a sheet's whole rectangle, however few of its cells are filled."""
+    # An XLS sheet has room for only 17 million cells.
     if not file.content.startswith(b"PK"):
         return
     archive = zipfile.ZipFile(io.BytesIO(file.content))

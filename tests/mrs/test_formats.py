@@ -56,7 +56,7 @@ def rda(fid):
     return {"case.rda": header.encode() + fid.astype("<c16").tobytes()}
 
 
-def dicom(fid, manufacturer="Siemens Healthineers"):
+def dicom(fid, manufacturer="Siemens Healthineers", **fields):
     record, echo, group = pydicom.Dataset(), pydicom.Dataset(), pydicom.Dataset()
     echo.EffectiveEchoTime = 30.0
     group.MREchoSequence = [echo]
@@ -67,6 +67,7 @@ def dicom(fid, manufacturer="Siemens Healthineers"):
          "SharedFunctionalGroupsSequence": [group],
          "SpectroscopyData": fid.conj().astype("<c8").tobytes()}
     )  # fmt: skip
+    record.update(fields)
     content = io.BytesIO()
     record.save_as(content, implicit_vr=True, enforce_file_format=True)
     return {"IM0001": content.getvalue()}
@@ -113,6 +114,21 @@ def test_every_format_gives_the_same_spectrum(scan, expected, write):
     assert alike(data, expected) > 0.9999
     assert data.acquisitions[0].bandwidth_hz == pytest.approx(2000)
     assert data.acquisitions[0].frequency_mhz == pytest.approx(127.8)
+
+
+def test_a_dicom_series_is_one_spectrum(scan, expected):
+    def file(fid, series, instance):
+        return dicom(fid, SeriesInstanceUID=series, InstanceNumber=instance)["IM0001"]
+
+    noise = np.roll(scan.fid[-100:].repeat(len(scan.fid) // 100 + 1)[: len(scan.fid)], 7)
+    files = {"2.dcm": file(scan.fid + noise, "1.1", 2), "1.dcm": file(scan.fid - noise, "1.1", 1)}
+    data = read_spectra(files)
+    assert data.ids.tolist() == ["1.dcm"] and alike(data, expected) > 0.99
+    assert "average of the 2 files" in data.notes[1]
+    others = {"3.dcm": file(scan.fid, "1.2", 3), "other/4.dcm": file(scan.fid, "1.1", 4)}
+    assert read_spectra(files | others).ids.tolist() == ["1.dcm", "3.dcm", "other/4.dcm"]
+    anonymised = {name: file(scan.fid, "1.1", 1) for name in "ab"}
+    assert len(read_spectra(anonymised)) == 2
 
 
 @pytest.mark.filterwarnings("error")

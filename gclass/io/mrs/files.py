@@ -9,6 +9,7 @@ from gclass.dataset import Dataset
 from gclass.errors import GclassError, InputError, MissingAnswerError
 from gclass.io.mrs.formats import decode, reader_for
 from gclass.io.mrs.recording import Answers, Recording
+from gclass.io.mrs.series import join_series
 from gclass.io.mrs.vendors import read_philips
 from gclass.mrs.pipeline import process
 from gclass.mrs.scan import Scan
@@ -37,6 +38,7 @@ def read_spectra(
     answers = Answers(dwell_time, frequency, echo_time)
     scans: dict[str, Scan] = {}
     refused: dict[str, GclassError] = {}
+    found: dict[str, Recording] = {}
     simulated = False
     lowered = {name.lower(): content for name, content in files.items()}
     for name, content in files.items():
@@ -46,15 +48,17 @@ def read_spectra(
             refused[name] = error
             continue
         for number, recording in enumerate(recordings, start=1):
-            label = name if len(recordings) == 1 else f"{name}#{number}"
-            try:
-                scans[label] = _metabolite_scan(recording, answers)
-                simulated |= recording.simulated
-            except GclassError as error:
-                refused[label] = error
+            found[name if len(recordings) == 1 else f"{name}#{number}"] = recording
+    found, notes = join_series(found)
+    for name, recording in found.items():
+        try:
+            scans[name] = _metabolite_scan(recording, answers)
+            simulated |= recording.simulated
+        except GclassError as error:
+            refused[name] = error
     if not scans:
         raise _nothing_left(refused)
-    notes = [f"{name} was set aside. {error}" for name, error in refused.items()]
+    notes += [f"{name} was set aside. {error}" for name, error in refused.items()]
     data = process(list(scans.values()), progress)
     return replace(data, ids=np.array(list(scans)), notes=(PREPARED, *notes), simulated=simulated)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from gclass.errors import InputError
+from gclass.io.files import Upload
 from gclass.io.mrs.nifti import read_nifti
 from gclass.io.mrs.recording import Recording
 from gclass.io.mrs.text import read_jmrui, read_lcmodel
@@ -60,9 +61,8 @@ def reader_for(name: str, content: bytes) -> Reader | None:
 
 
 def decode(content: bytes) -> str:
-    """A header's text. Only its ASCII matters, so no other character needs to be right."""
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "latin-1"
-    return io.TextIOWrapper(io.BytesIO(content), encoding).read()
+    """A header's text, with line feeds for its line ends."""
+    return io.TextIOWrapper(io.BytesIO(Upload("It", content).utf8()), "utf-8").read()
 
 
 def _refusal(kind: str) -> Reader:

@@ -32,6 +32,9 @@ class Recording:
     centre_ppm: float = WATER_PPM
     echo_time_reliable: bool = True
     simulated: bool = False
+    # DICOM's series and instance number, which tell the transients of one scan.
+    series: str | None = None
+    instance: int | None = None
 
     def scan(self, answers: Answers) -> Scan:
         """The combined signal, with the answers filling in what the file lacks."""

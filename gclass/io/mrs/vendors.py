@@ -6,6 +6,7 @@ should never land, and it refuses headers with decimal commas or integers writte
 
 import io
 import warnings
+from dataclasses import replace
 from math import prod
 from typing import Any
 
@@ -62,12 +63,17 @@ def read_dicom(content: bytes) -> list[Recording]:
     with warnings.catch_warnings(action="ignore"):
         dicom = pydicom.dcmread(io.BytesIO(content))
         if "SIEMENS CSA NON-IMAGE" in dicom.private_creators(0x7FE1):
-            return [_siemens_private(dicom)]
+            return [_in_series(_siemens_private(dicom), dicom)]
         if "SpectroscopyData" not in dicom:
             raise InputError("It is DICOM but holds no spectrum. Export the spectroscopy series.")
         if "SIEMENS" not in str(dicom.get("Manufacturer", "")).upper():
             raise InputError("Only Siemens DICOM is read. Convert it to NIfTI-MRS with spec2nii.")
-        return [_siemens_standard(dicom)]
+        return [_in_series(_siemens_standard(dicom), dicom)]
+
+
+def _in_series(recording: Recording, dicom: Any) -> Recording:
+    series, instance = dicom.get("SeriesInstanceUID"), dicom.get("InstanceNumber")
+    return replace(recording, series=series, instance=instance)
 
 
 def _siemens_private(dicom: Any) -> Recording:
