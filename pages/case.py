@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from gclass.analysis.model.facts import model_facts
 from gclass.analysis.review.case import review_case
-from gclass.analysis.review.wording import DISCLAIMER, model_facts
+from gclass.analysis.review.phrases import DISCLAIMER
 from gclass.noise import Noise
 from gclass.ui import case_panels
 from gclass.ui.case_choice import cohort_member, dropped_case, note_form, worklist_table

@@ -21,18 +21,20 @@ def command(
     source: tuple[str, ...], output: str, overwrite: bool, keep_curves: bool, **options: Any
 ) -> None:
     """Fit, validate and save a model."""
+    from gclass.analysis import quality
+    from gclass.analysis.model.facts import model_cautions, model_facts
     from gclass.analysis.model.fitting import fit_model
     from gclass.analysis.model.storage import save_model
-    from gclass.analysis.review.wording import model_cautions, model_facts
     from gclass.evaluate.conformal import DEFAULT_LEVEL
     from gclass.io.output import check_writable
 
     check_writable(output, overwrite=overwrite)
     settings, data = chosen_settings(options), read_source(source, options)
-    note(*data.notes)
+    warnings = quality.warnings(data)
+    note(*data.notes, *warnings)
     with blaming(source), progress_bar("Fitting") as progress:
         model = fit_model(data, settings, keep_curves=keep_curves, progress=progress)
     save_model(model, output, overwrite=overwrite)
-    note(*model_cautions(model, DEFAULT_LEVEL))
+    note(*(text for text in model_cautions(model, DEFAULT_LEVEL) if text not in warnings))
     for name, fact in (model_facts(model) | {"Saved as": output}).items():
         click.echo(f"{name + ':':<17}{fact}")

@@ -25,9 +25,10 @@ def command(
     model_file: str, source: tuple[str, ...], level: float, as_json: bool, **options: Any
 ) -> None:
     """Judge new curves with a saved model."""
+    from gclass.analysis.model.facts import model_cautions
     from gclass.analysis.model.storage import load_model
+    from gclass.analysis.review.phrases import DISCLAIMER
     from gclass.analysis.review.verdicts import predict
-    from gclass.analysis.review.wording import DISCLAIMER, model_cautions
 
     model = load_model(model_file)
     asked, found, noted = {"level": level, "echo_time": options["echo_time"]}, [], set[str]()
@@ -63,8 +64,8 @@ def _print_json(records: Iterable[dict[str, Any]]) -> None:
 
 
 def _print_lines(records: Iterable[dict[str, Any]]) -> None:
+    from gclass.analysis.review.phrases import lacking, percent
     from gclass.analysis.review.verdicts import UNLIKE
-    from gclass.analysis.review.wording import percent
 
     for record in records:
         shares = (
@@ -72,4 +73,5 @@ def _print_lines(records: Iterable[dict[str, Any]]) -> None:
         )
         classes = "" if record["verdict"] == UNLIKE else ", ".join(shares)
         seen = "  (in the training data)" if record["in_training"] else ""
-        print(f"{record['id']:<12}  {record['verdict']:<16}  {classes}{seen}".rstrip())
+        remarks = f"{seen}  {lacking(record['missing'])}"
+        print(f"{record['id']:<12}  {record['verdict']:<16}  {classes}{remarks}".rstrip())

@@ -15,7 +15,7 @@ MOST_CASES = 200
 
 @click.command()
 @click.argument("paths", metavar="MODEL SOURCE...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="FILE", required=True, help="The HTML file to write.")
+@click.option("-o", "--output", metavar="FILE", required=True, help="The HTML to write; - prints.")
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 @level_option
 @click.option("--case", metavar="ID", multiple=True, help="Report only this case of a batch.")
@@ -32,10 +32,14 @@ def command(paths: tuple[str, ...], output: str, overwrite: bool, **options: Any
     from gclass.io.output import check_writable, write_atomically
 
     _check_options(paths, options["analysis"])
-    check_writable(output, overwrite=overwrite)
+    if output != "-":
+        check_writable(output, overwrite=overwrite)
     page = _analysis(paths, options) if options["analysis"] else _cases(paths, options)
-    write_atomically(output, page.encode(), overwrite=overwrite)
-    click.echo(f"Saved {output}")
+    if output == "-":
+        click.echo(page.encode())
+    else:
+        write_atomically(output, page.encode(), overwrite=overwrite)
+        click.echo(f"Saved {output}")
 
 
 def _check_options(paths: tuple[str, ...], analysis: bool) -> None:
@@ -61,12 +65,14 @@ def _analysis(source: tuple[str, ...], options: dict[str, Any]) -> str:
 
 
 def _cases(paths: tuple[str, ...], options: dict[str, Any]) -> str:
+    from dataclasses import replace
+
     import numpy as np
 
     from gclass.analysis.model.storage import load_model
     from gclass.analysis.review.case import review_case
     from gclass.analysis.review.verdicts import predict
-    from gclass.analysis.review.worklist import worklist
+    from gclass.analysis.review.worklist import REFUSED, worklist
     from gclass.report.case import ReviewerNote, batch_report
 
     model, source = load_model(paths[0]), paths[1:]
@@ -78,7 +84,8 @@ def _cases(paths: tuple[str, ...], options: dict[str, Any]) -> str:
         if unknown := set(options["case"]) - set(data.ids.tolist()):
             raise InputError(f"No case is called {min(unknown)!r}. 'gclass predict' lists the IDs.")
         if options["case"]:
-            data = data.take(np.isin(data.ids, options["case"]))
+            # The notes name the batch's other cases.
+            data = replace(data.take(np.isin(data.ids, options["case"])), notes=())
         if len(data) > MOST_CASES:
             raise LimitError(
                 f"There are {len(data):,} cases, and a report holds at most {MOST_CASES}. "
@@ -93,7 +100,9 @@ def _cases(paths: tuple[str, ...], options: dict[str, Any]) -> str:
         note_refusals(data, predictions)
         table = worklist(data, predictions)
         reviews = []
-        for row in table.index.difference(list(predictions.refused), sort=False):
+        for row in table.index[table["verdict"] != REFUSED]:
             reviews.append(review_case(model, data, row, **asked))
             progress(len(reviews) / len(data))
-    return batch_report(reviews, remarks, table if len(data) > 1 else None)
+    # A reference stands in for the ID, which a worklist would give away.
+    is_batch = len(table) > 1 and not remarks.reference
+    return batch_report(reviews, remarks, table if is_batch else None)

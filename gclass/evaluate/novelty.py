@@ -10,19 +10,15 @@ from typing import Self
 
 import numpy as np
 
+from gclass.evaluate.blending import outliers_drawn_in, shared_directions
 from gclass.evaluate.conformal import conformal_limit
+from gclass.rules.moments import replicate_weights
 from gclass.types import Floats, Ints
 
 FALSE_ALARMS = 0.025
 SMALL_COHORT_MARGIN = 1.25
 """With too few samples for `FALSE_ALARMS`, the limit is this multiple of the farthest one."""
 
-FEWEST_TO_BLEND = 5
-"""The variation of a class with fewer samples could give its curves away, and is not kept."""
-
-_MOST_DIRECTIONS = 12
-_SAMPLES_PER_DIRECTION = 4
-_MOST_ROWS = 400
 _STRETCHES = 64
 _USUAL = 0.9
 _NEGLIGIBLE = 1e-6
@@ -49,28 +45,16 @@ class Shapes:
     stretches: Ints
 
     @classmethod
-    def fit(cls, values: Floats, codes: Ints, weights: Floats, is_curve: bool) -> Self:
+    def fit(cls, values: Floats, codes: Ints, samples: Ints, is_curve: bool) -> Self:
         """Learn from curves (n, p). Named features are standardised one by one."""
         points = values.shape[1]
+        weights = replicate_weights(codes, samples)
+        values = blended(values, codes, weights, is_curve)
         origin, scale = _units(values, is_curve)
         scaled = _rescale(values, origin, scale)
         membership = (codes == np.arange(codes.max() + 1)[:, None]) * weights
-        samples = membership.sum(axis=1)
-        means = membership @ scaled / samples[:, None]
-        rows = np.flatnonzero(np.rint(samples)[codes] >= FEWEST_TO_BLEND)
-        wanted = min(
-            _MOST_DIRECTIONS,
-            round(weights[rows].sum()) // _SAMPLES_PER_DIRECTION,
-            points // 2,
-        )
-        if len(rows) > _MOST_ROWS:
-            rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
-        share = weights[rows, None] / weights[rows].sum()
-        residuals = (scaled[rows] - means[codes[rows]]) * np.sqrt(share)
-        variances, vectors = np.linalg.eigh(residuals @ residuals.T)
-        kept = np.flatnonzero(variances > _NEGLIGIBLE**2)[::-1][:wanted]
-        spreads = np.sqrt(variances[kept])
-        directions = (vectors[:, kept] / spreads).T @ residuals
+        means = membership @ scaled / membership.sum(axis=1, keepdims=True)
+        directions, spreads = shared_directions(scaled, codes, samples)
         stretches = np.arange(0, points, -(-points // _STRETCHES) if is_curve else 1)
         return cls(origin, scale, means, directions, spreads, stretches)
 
@@ -111,18 +95,18 @@ class NoveltyTest:
 
     @classmethod
     def fit(
-        cls, values: Floats, codes: Ints, weights: Floats, folds: Ints, *, is_curve: bool
+        cls, values: Floats, codes: Ints, samples: Ints, folds: Ints, *, is_curve: bool
     ) -> Self:
         """Learn the shapes, and calibrate the limit on the folds.
 
-        Each sample's `weights` sum to one, and no fold holds a whole class.
+        Replicates share a number in `samples`, and no fold holds a whole class.
         """
         distances = np.empty((len(values), codes.max() + 1, 3))
         for fold in np.unique(folds):
             held = folds == fold
-            shapes = Shapes.fit(values[~held], codes[~held], weights[~held], is_curve)
+            shapes = Shapes.fit(values[~held], codes[~held], samples[~held], is_curve)
             distances[held] = shapes.distances(values[held])
-        shapes = Shapes.fit(values, codes, weights, is_curve)
+        shapes = Shapes.fit(values, codes, samples, is_curve)
         held_out, fitted = (
             each[np.arange(len(values)), codes] for each in (distances, shapes.distances(values))
         )
@@ -134,7 +118,7 @@ class NoveltyTest:
         # Zero along means that no direction was learned; zero across, that curves never vary.
         usual = np.where(usual > 0, np.maximum(usual, _NEGLIGIBLE), [np.inf, *[_NEGLIGIBLE] * 2])
         scores = _strangeness(distances, usual)
-        limit = conformal_limit(scores, weights, 1 - FALSE_ALARMS)
+        limit = conformal_limit(scores, replicate_weights(codes, samples), 1 - FALSE_ALARMS)
         if math.isinf(limit):
             limit = SMALL_COHORT_MARGIN * scores.max()
         limit = max(limit, 1.0)
@@ -143,6 +127,11 @@ class NoveltyTest:
     def strangeness(self, values: Floats) -> Floats:
         """(n,) each curve's distance from its nearest class, as a multiple of the limit."""
         return _strangeness(self.shapes.distances(values), self.limits)
+
+
+def blended(values: Floats, codes: Ints, weights: Floats, is_curve: bool) -> Floats:
+    """The curves that stored summaries are made from: no outlier among them stands out."""
+    return outliers_drawn_in(values, codes, weights, _units(values, is_curve)[1])
 
 
 def pairwise_distances(rows: Floats, others: Floats) -> Floats:

@@ -49,14 +49,16 @@ def close_gaps(
     if features is None:
         rows, points = _usable(name, present, axis, names, notes)
     elif not points.all():
-        notes.append(f"Set aside features with no values: {listed(np.array(features)[~points])}.")
+        # Kept, since a saved model may expect them.
+        notes.append(f"Features with no values: {listed(np.array(features)[~points])}.")
+        points[:] = True
     kept = values[as_slice(rows)][:, as_slice(points)].copy()
     gaps = _gaps(present[as_slice(rows)][:, as_slice(points)])
     row, start, stop = gaps
     cells = counted(int((stop - start).sum()), "empty cell", "empty cells")
     if len(row) and features is not None:
         kept[np.isinf(kept)] = np.nan
-        notes.append(f"{cells} will be imputed inside each fold, from its training rows only.")
+        notes.append(f"{cells} will be imputed, from the training rows only.")
     elif len(row):
         _interpolate(kept, axis[points], *gaps)
         gappy = listed(names[rows][np.unique(row)].tolist())

@@ -1,6 +1,7 @@
 """Writing a file so that it is either whole or absent, and never replaced unasked."""
 
 import os
+import stat
 import tempfile
 from pathlib import Path
 
@@ -9,13 +10,24 @@ from gclass.errors import InputError
 
 def check_writable(path: str | Path, *, overwrite: bool) -> None:
     """Refuse a destination now, before the work whose result would go there."""
+    if path == "-":
+        raise InputError("This cannot be printed. Name a file to write in place of '-'.")
     path = Path(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if path.exists() and not overwrite:
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        if path.parent.is_dir():
+            return
+        raise InputError(
+            f"{path} cannot be written: its folder does not exist. Create it first."
+        ) from None
+    except (OSError, ValueError) as error:
+        raise _unwritable(path, error) from error
+    if not stat.S_ISREG(mode):
+        kind = "a folder" if stat.S_ISDIR(mode) else "a device or pipe"
+        raise InputError(f"{path} is {kind}. Name a file to write.")
+    if not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
-    if not path.parent.is_dir():
-        raise InputError(f"{path} cannot be written: its folder does not exist. Create it first.")
 
 
 def write_atomically(path: str | Path, content: bytes, *, overwrite: bool) -> None:
@@ -29,6 +41,9 @@ def write_atomically(path: str | Path, content: bytes, *, overwrite: bool) -> No
                 os.fsync(draft.fileno())
             Path(draft.name).replace(path)
     except OSError as error:
-        raise InputError(
-            f"{path} cannot be written: {error.strerror}. Choose another place."
-        ) from error
+        raise _unwritable(path, error) from error
+
+
+def _unwritable(path: str | Path, error: Exception) -> InputError:
+    cause = getattr(error, "strerror", error)
+    return InputError(f"{path} cannot be written: {cause}. Choose another name or place.")

@@ -1,6 +1,7 @@
 """The report of a whole analysis: data, settings, features, regions and errors."""
 
 import math
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +13,13 @@ from gclass.analysis import error, quality
 from gclass.analysis.bands import Band, class_bands
 from gclass.analysis.explanation import Explanation, adaptive_rule
 from gclass.analysis.features import select_features
+from gclass.analysis.model.facts import rule_text
+from gclass.analysis.model.pitfalls import ungrouped_replicates
 from gclass.analysis.regions import candidates, feature_regions
-from gclass.analysis.review.wording import rule_text
+from gclass.analysis.review.set_aside import set_aside
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import Pair, Study
-from gclass.dataset import Dataset
+from gclass.dataset import Dataset, counted
 from gclass.errors import InputError
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.prediction import gaussian_prediction
@@ -57,6 +60,11 @@ def study_report(study: Study, settings: Settings, pair: Pair, held_out: Validat
     curve = error.error_curve(study, error.level_path(study, *rule), pair, *rule)
     pairs = error.pair_table(held_out).sort_values("Balanced error", ascending=False)
     numbered = replace(study.source, ids=np.char.mod("curve %d", 1 + np.arange(len(study.source))))
+    grouping = (
+        "each curve counts as a sample of its own"
+        if data.groups is None
+        else "a sample's replicates stay together"
+    )
     return render(
         "analysis.html",
         pair=pair,
@@ -65,14 +73,19 @@ def study_report(study: Study, settings: Settings, pair: Pair, held_out: Validat
         data={
             "Labelled curves": data.summary(),
             "Classes": ", ".join(f"{name} ({n:,})" for name, n in data.class_counts.items()),
-        },
+        }
+        | _left_out(study.source),
         chosen={
             "Rule": rule_text(settings, data.is_curve),
             "Preparation": ", ".join(settings.preparation.describe()) or "none",
-            "Validation": f"{study.fold.max() + 1} folds; a sample's replicates stay together",
+            "Validation": f"{study.fold.max() + 1} folds; {grouping}",
         },
         errors=_errors(held_out, pair),
-        cautions=[*quality.warnings(numbered), *error.caveats(held_out)],
+        cautions=[
+            *ungrouped_replicates(data),
+            *quality.warnings(numbered),
+            *error.caveats(held_out),
+        ],
         bands=bands_figure(data, bands, height=250),
         explanation=_explanation(study, pair, bands) if settings.rule == "adaptive" else None,
         feature_map=feature_map(selection, bands, height=370),
@@ -86,6 +99,18 @@ def study_report(study: Study, settings: Settings, pair: Pair, held_out: Validat
         pairs=_rows(pairs),
         pair_count=len(pairs),
     )
+
+
+def _left_out(source: Dataset) -> dict[str, str]:
+    """How much of the source the analysis does not rest on."""
+    parts = []
+    if unread := sum(each.count for each in set_aside(source)):
+        parts.append(f"{counted(unread, 'curve or file', 'curves or files')} set aside in reading")
+    if unlabelled := int((~source.has_label).sum()):
+        parts.append(f"{counted(unlabelled, 'curve', 'curves')} without a label")
+    if excluded := re.search(r"^Excluded ([\d,]+ curves?)", "\n".join(source.notes), re.MULTILINE):
+        parts.append(f"{excluded[1]} excluded")
+    return {"Left out": "; ".join(parts)} if parts else {}
 
 
 def _errors(held_out: Validation, pair: Pair) -> dict[str, str]:

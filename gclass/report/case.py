@@ -6,8 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from gclass.analysis.model.facts import model_facts
 from gclass.analysis.review import wording
 from gclass.analysis.review.case import CaseReview
+from gclass.analysis.review.phrases import percent
 from gclass.analysis.review.verdicts import UNLIKE
 from gclass.figures.case import MAP_CAPTION, case_figure, map_figure
 from gclass.figures.style import class_colours
@@ -38,7 +40,7 @@ def batch_report(
     """Cases on a page each, after their worklist if there is one."""
     cases = [_section(review, note) for review in reviews]
     if worklist is not None:
-        shares = worklist["probability"].map(wording.percent, na_action="ignore")
+        shares = worklist["probability"].map(percent, na_action="ignore")
         worklist = worklist.assign(probability=shares).fillna("").rename(columns=str.capitalize)
     rows = [] if worklist is None else worklist.to_dict("records")
     return render("case.html", cases=cases, note=note, worklist=rows)
@@ -51,7 +53,7 @@ def probability_bars(review: CaseReview) -> str:
         {
             "name": name,
             "share": share,
-            "text": wording.percent(share),
+            "text": percent(share),
             "colour": colours[name],
             "kept": name in plausible,
         }
@@ -78,5 +80,5 @@ def _section(review: CaseReview, note: ReviewerNote) -> dict[str, Any]:
         "neighbours": [near.label for near in review.neighbours],
         "acquisition": wording.acquisition_facts(review),
         "checks": wording.checks(review),
-        "model": wording.model_facts(review.model),
+        "model": model_facts(review.model),
     }

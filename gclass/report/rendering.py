@@ -9,7 +9,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from gclass import __version__
-from gclass.analysis.review.wording import DISCLAIMER
+from gclass.analysis.review.phrases import DISCLAIMER
 
 _TEMPLATES = Environment(
     loader=PackageLoader("gclass.report"),

@@ -10,7 +10,8 @@ import streamlit as st
 
 from gclass.analysis.export import to_csv
 from gclass.analysis.model.fitting import Model
-from gclass.analysis.review.cohort import CohortModel
+from gclass.analysis.review.cohort import CohortModel, first_withheld
+from gclass.analysis.review.set_aside import set_aside
 from gclass.analysis.review.verdicts import predict
 from gclass.analysis.review.worklist import REFUSED, worklist
 from gclass.dataset import Dataset
@@ -62,7 +63,7 @@ def cohort_member(choice: ModelChoice, picker: Any) -> ChosenCase:
     """A member of the loaded cohort, with a model that never saw it."""
     data = choice.space.raw
     row = _pick(picker, "Or a cohort member", data, list(range(len(data))))
-    return ChosenCase(choice.fitted(without=row), data, row)
+    return ChosenCase(choice.fitted(without=first_withheld(data, row)), data, row)
 
 
 def dropped_case(choice: ModelChoice, dropped: Dropped, picker: Any) -> ChosenCase | None:
@@ -73,11 +74,13 @@ def dropped_case(choice: ModelChoice, dropped: Dropped, picker: Any) -> ChosenCa
     if data is None:
         return None
     echo_time = dropped.answers.get("echo_time")
-    if len(data) == 1:
+    if len(data) == 1 and not set_aside(data):
         return ChosenCase(judge, data, 0, dropped)
     listed = cached(_worklist, model, data, choice.level, echo_time, label="Judging the batch")
     judged_first = np.argsort(listed["verdict"].to_numpy() == REFUSED, stable=True)
-    row = _pick(picker, "Case", data, listed.index[judged_first].tolist())
+    row = _pick(
+        picker, "Case", data, [row for row in listed.index[judged_first].tolist() if row >= 0]
+    )
     return ChosenCase(judge, data, row, dropped, listed)
 
 
@@ -107,7 +110,7 @@ def worklist_table(case: ChosenCase) -> None:
         """Made again at a download, which may follow a comment before the page has redrawn."""
         lines = listed.assign(**{"your call": "", "comment": ""})
         for row in lines.index[lines["case"].isin([name for name, _ in list(notes)])]:
-            if note := notes.get(replace(case, row=row).key):
+            if row >= 0 and (note := notes.get(replace(case, row=row).key)):
                 lines.loc[row, ["your call", "comment"]] = note.call, note.comment
         return lines.rename(columns=str.capitalize)
 
@@ -115,7 +118,8 @@ def worklist_table(case: ChosenCase) -> None:
 
     def open_case() -> None:
         for line, _ in st.session_state[key].selection.cells:
-            st.session_state[_picker_key(data)] = int(listed.index[line])
+            if (row := int(listed.index[line])) >= 0:
+                st.session_state[_picker_key(data)] = row
 
     st.dataframe(
         annotated(),

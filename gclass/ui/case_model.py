@@ -38,7 +38,7 @@ class ModelChoice:
         return cached(model_from_bytes, self.saved.content, self.saved.name)
 
     def fitted(self, without: int | None = None) -> CohortModel:
-        """The model of the cohort, less one member and its replicates if a row is given."""
+        """The model of the cohort, less the rows withheld with `without`."""
         settings = replace(self.space.settings, rule=self.rule)
         if self.rule == "adaptive":
             # It has no FDR level, so moving that must not start a new fit.

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from gclass.analysis.model.facts import model_facts
 from gclass.analysis.reproduce import constructor
 from gclass.analysis.review import wording
 from gclass.analysis.review.case import CaseReview
@@ -81,7 +82,7 @@ def checks_panel(review: CaseReview) -> None:
 
 
 def model_facts_panel(review: CaseReview) -> None:
-    facts(wording.model_facts(review.model))
+    facts(model_facts(review.model))
     st.caption(
         "The probabilities take every class as equally likely beforehand. The classes not ruled "
         "out are class-conditional conformal sets, calibrated by cross-validation: their level is "
@@ -115,8 +116,8 @@ def code(choice: ModelChoice, case: ChosenCase, review: CaseReview) -> str:
         lines = [loading, f"settings = {constructor(review.model.settings)}"]
         training = "data"
         if review.left_out:
-            column = "data.ids" if case.data.groups is None else "data.groups"
-            training = f"data.take({column} != {column}[{case.row}])"
+            lines.append("from gclass.analysis.review.cohort import withheld_with")
+            training = f"data.take(~withheld_with(data, {case.row}))"
         lines.append(f"model = gclass.fit_model({training}, settings, keep_curves=True)")
     cases = case.dropped.code if case.dropped else "data"
     options = {"level": review.level, "echo_time": case.echo_time, "phase": review.phase}

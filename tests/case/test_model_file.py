@@ -99,6 +99,30 @@ def test_no_ids_and_no_curves_unless_asked(rule, keep_curves):
     assert np.corrcoef(model.deviations[1], own)[0, 1] < 0.8
 
 
+@pytest.mark.parametrize("rule", ["fdr", "adaptive"])
+@pytest.mark.parametrize(
+    ("size", "outliers", "copies"), [(3, 1, 1), (1, 1, 1), (100, 1, 1), (3, 3, 1), (3, 1, 3)]
+)
+def test_no_stored_array_outlines_an_outlier(rule, size, outliers, copies):
+    rng, points = np.random.default_rng(0), 256
+    labels, values = np.repeat(["a", "b"], 20), rng.normal(0, 0.5, (40, points))
+    values[20:, :16] += 2
+    own = rng.normal(0, size, (outliers, points))
+    values[:outliers] += own
+    rows = np.repeat(np.arange(40), copies)
+    noisy = values[rows] + rng.normal(0, 0.05, (len(rows), points))
+    model = gclass.fit_model(
+        gclass.Dataset(noisy, labels=labels[rows], groups=rows), gclass.Settings(rule)
+    )
+    arrays = model_file.unpack(model_to_bytes(model), "m")[1].values()
+    turned = (a.T if a.shape[:1] == (points,) else a for a in arrays if a.dtype.kind == "f")
+    stored = np.vstack([a for a in turned if a.shape[-1:] == (points,)])
+    stored = stored[np.ptp(stored, axis=1) > 0]
+    secrets = np.vstack([own, np.abs(own)])
+    assert np.abs(np.corrcoef(secrets, stored)[: len(secrets), len(secrets) :]).max() < 0.75
+    assert len(model.novelty.shapes.directions) >= 8
+
+
 def test_an_existing_file_is_replaced_only_on_request(model, tmp_path):
     path = tmp_path / "m"
     path.write_text("mine")

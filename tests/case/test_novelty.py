@@ -19,7 +19,7 @@ def cohort(rng, per_class):
 
 def fit(values, codes, is_curve=True):
     folds = np.arange(len(codes)) % 5
-    return NoveltyTest.fit(values, codes, np.ones(len(codes)), folds, is_curve=is_curve)
+    return NoveltyTest.fit(values, codes, np.arange(len(codes)), folds, is_curve=is_curve)
 
 
 @pytest.mark.parametrize("per_class", [4, 12, 40])

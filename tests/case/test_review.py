@@ -6,7 +6,7 @@ import pytest
 import gclass
 from gclass.analysis.model.storage import fingerprint
 from gclass.analysis.review import verdicts, wording
-from gclass.analysis.review.cohort import fit_cohort
+from gclass.analysis.review.cohort import first_withheld, fit_cohort
 from gclass.analysis.review.stability import rephased
 from gclass.analysis.review.worklist import worklist
 from gclass.errors import InputError, MissingAnswerError
@@ -89,6 +89,25 @@ def test_named_features_are_matched_by_name():
         gclass.predict(model, gclass.Dataset(data.values[:, 1:], feature_names=names[1:]))
 
 
+@pytest.mark.parametrize("rule", ["fdr", "adaptive"])
+def test_only_gaps_that_matter_cost_confidence(rule):
+    values, labels = np.random.default_rng(0).normal(size=(42, 8)), np.repeat(["A", "B"], [30, 12])
+    values[30:, 1:3] += 5
+    training = gclass.Dataset(values, labels=labels, feature_names=tuple("abcdefgh"))
+    model = gclass.fit_model(training, gclass.Settings(rule))
+    cases = np.tile(values[30:].mean(axis=0), (4, 1))
+    cases[0, 1:] = cases[1, 1:3] = cases[2, 7] = np.nan
+    batch = gclass.Dataset(cases, feature_names=training.feature_names)
+    found = gclass.predict(model, batch)
+    assert found.verdicts.tolist() == ["indeterminate"] * 2 + ["confident"] * 2
+    np.testing.assert_allclose(found.probabilities[:2], 0.5, atol=0.15)
+    assert [record["missing"] for record in found.records()][1:] == [["b", "c"], ["h"], []]
+    assert worklist(batch, found)["note"][1] == "No value for b or c."
+    review = gclass.review_case(model, batch, 1)
+    assert review.probabilities["A"] == pytest.approx(found.probabilities[1, 0])
+    assert "No value for b or c." in wording.cautions(review)[0]
+
+
 def test_echo_times(brain, brain_model):
     found = gclass.predict(brain_model, at_echo_times(brain, 20, 40, 41, None, 135))
     assert (found.rows.tolist(), list(found.refused)) == ([0, 1], [2, 3, 4])
@@ -118,6 +137,17 @@ def test_a_member_and_its_replicates_leave_no_trace_in_their_model():
     review = gclass.review_case(cohorts[0], data, 4)
     assert (review.left_out, review.in_training) == (2, False)
     assert not {near.id for near in review.neighbours} & set(data.ids[4:6])
+
+
+def test_a_large_cohorts_members_share_models_that_never_saw_them():
+    data = replace(peak_cohort(0, {"left": 160, "right": 160}), groups=np.arange(320) // 2)
+    firsts = np.array([first_withheld(data, row) for row in range(320)])
+    assert len(set(firsts)) == 10
+    cohort = fit_cohort(data, data, LINEAR, firsts[77])
+    sharing = firsts == firsts[77]
+    assert not set(cohort.training.groups) & set(data.groups[sharing])
+    assert cohort.left_out == sharing.sum() == 32
+    assert len(cohort.model.calibration.truth) == 288
 
 
 def test_a_member_that_its_class_cannot_spare_is_explained():

@@ -13,7 +13,10 @@ import gclass
 from gclass.analysis.export import to_csv
 from gclass.analysis.review.worklist import worklist
 from gclass.cli import main
-from gclass.io import ReadOptions, blocks
+from gclass.dataset import Acquisition
+from gclass.io import ReadOptions, Upload, blocks
+from gclass.simulate.brain import CLASSES, brain_scans
+from gclass.simulate.brain_nifti import to_nifti
 from tests.case.cohorts import peak_cohort, write_table
 
 PERSONAL = re.compile(r"CANARY|1901\D?02\D?03", re.IGNORECASE)
@@ -59,6 +62,9 @@ def test_fit_takes_the_rule_and_preparation(files):
     [
         ("fit cohort.csv -o saved", "saved already exists"),
         ("fit cohort.csv -o no/such", "folder does not exist"),
+        (f"fit cohort.csv -o {'x' * 300}", "cannot be written"),
+        ("fit cohort.csv -o cohort.csv/m", "cannot be written"),
+        ("fit cohort.csv -o -", "cannot be printed"),
         ("fit new.csv -o m", "new.csv: Only one sample"),
         ("predict cohort.csv new.csv", "cohort.csv is not a gclass model"),
         ("predict absent new.csv", "absent cannot be read"),
@@ -96,6 +102,73 @@ def test_reports_of_a_case_a_batch_and_an_analysis(files, model):
     assert re.findall(r"<h2>(\w+)", page) == ["Data", "Settings", "Features", "Regions", "Errors"]
     assert f"{model.error.low:.1%} to {model.error.high:.1%}" in page
     assert "patient" not in page
+
+
+def test_a_report_can_be_printed(files):
+    assert run("report", "saved", "new.csv", "-o", "-").stdout.startswith("<!doctype html>")
+    assert not (files / "-").exists()
+
+
+def test_a_lone_row_with_an_empty_cell_is_judged(files):
+    data, names = peak_cohort(), tuple(f"met_{number}" for number in range(64))
+    training = gclass.Dataset(data.values, labels=data.labels, feature_names=names)
+    gclass.save_model(gclass.fit_model(training, gclass.Settings("linear")), "named")
+    for column in (0, 30, 63):
+        cells = [f"{value:.4f}" for value in data.values[0]]
+        cells[column] = ""
+        (files / "one.csv").write_text(f"id,{','.join(names)}\nnew,{','.join(cells)}\n")
+        result = run("predict", "named", "one.csv")
+        assert f"No value for met_{column}." in result.stdout and "confident" in result.stdout
+        assert "fold" not in result.stderr
+
+
+def test_what_reading_set_aside_is_listed_or_counted(files):
+    data = peak_cohort()
+    values = data.values.copy()
+    values[:10, 10:20] = values[25] = np.nan
+    write_table(files / "gappy.csv", replace(data, values=values))
+    (files / "broken.xlsx").write_bytes(b"PK\x03\x04")
+    source = ["gappy.csv", "broken.xlsx"]
+    read = gclass.read(source)
+    listed = worklist(read, gclass.predict(gclass.load_model("saved"), read))
+    refused = set(listed["case"][listed["verdict"] == "refused"])
+    assert refused == {*data.ids[:8], "2 more", data.ids[25], "broken.xlsx"}
+    assert "gaps too long" in run("report", "saved", *source, "-o", "-").stdout
+    one = run("report", "saved", *source, "--case", data.ids[20], "-o", "-").stdout
+    assert set(re.findall(r"patient0x\d+", one)) == {data.ids[20]}
+    page = run("report", "--analysis", *source, "-o", "-").stdout
+    assert "12 curves or files set aside" in page and "patient" not in page
+
+
+def test_a_scanner_file_that_was_set_aside_is_listed(brain_model):
+    scan = to_nifti(brain_scans(1, {CLASSES[0]: 1})[0][0])
+    read = gclass.read([Upload("good.nii.gz", scan), Upload("cut.nii.gz", scan[:99])])
+    listed = worklist(read, gclass.predict(brain_model, read))
+    assert len(listed) == 2
+    assert listed.iloc[0][["case", "verdict"]].tolist() == ["cut.nii.gz", "refused"]
+
+
+def test_replicates_are_said_to_stay_together_only_when_they_do():
+    data = replace(peak_cohort(), ids=[f"patient{row // 2}_{row % 2 + 1}" for row in range(40)])
+    for groups in (None, np.arange(40) // 2):
+        cohort = replace(data, groups=groups)
+        page, model = gclass.analysis_report(cohort), gclass.fit_model(cohort, gclass.Settings())
+        assert ("replicates stay together" in page) == (groups is not None)
+        assert ("suggest replicates of 20 samples" in page) == (groups is None)
+        assert bool(model.pitfalls) == (groups is None) and "patient" not in page
+
+
+def test_a_class_that_coincides_with_a_setting_follows_the_model(files, monkeypatch):
+    data = peak_cohort()
+    scans = (Acquisition(63.9 if name == "left" else 127.7, 2000, 30, 2) for name in data.labels)
+    data = replace(data, acquisitions=tuple(scans))
+    monkeypatch.setattr("gclass.io.read", lambda *_, **__: data)
+    warning = "“left” coincides with a field of 1.5 T"
+    said = run("fit", "cohort.csv", "--rule", "linear", "-o", "m").stderr
+    assert said.count(warning) == 1 and "SNR below" in said
+    model = gclass.load_model("m")
+    assert warning in gclass.case_report(gclass.review_case(model, data))
+    assert "patient" not in "".join(model.pitfalls)
 
 
 def test_markup_and_formulas_stay_text():

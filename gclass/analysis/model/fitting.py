@@ -9,16 +9,18 @@ import numpy as np
 from gclass import __version__
 from gclass.analysis.bands import Band
 from gclass.analysis.model.intake import Intake
+from gclass.analysis.model.pitfalls import confounding, ungrouped_replicates
 from gclass.analysis.model.signatures import Signatures
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import labels_of, training_set
 from gclass.dataset import Dataset
 from gclass.errors import EmptySelectionWarning
+from gclass.evaluate.blending import FEWEST_TO_BLEND
 from gclass.evaluate.conformal import Calibration
-from gclass.evaluate.novelty import FEWEST_TO_BLEND, NoveltyTest
+from gclass.evaluate.novelty import NoveltyTest, blended
 from gclass.evaluate.validation import cross_validate
 from gclass.rules.gaps import fill_gaps, typical_values
-from gclass.rules.moments import class_moments, replicate_weights
+from gclass.rules.moments import class_moments, replicate_weights, sample_codes
 from gclass.types import Floats, Ints, Progress, no_progress
 
 _MIDDLE_80 = 1.2816
@@ -48,6 +50,7 @@ class Model:
     ----------
     axis : (p,) the axis after preparation.
     means, deviations : (classes, p) the bands of the prepared curves.
+    pitfalls : what in the cohort may make the validated error look too good.
     version : the gclass that fitted it.
     curves : the prepared training curves with their classes alone, if they were asked for.
     """
@@ -64,6 +67,7 @@ class Model:
     signatures: Signatures
     error: ValidatedError
     simulated: bool
+    pitfalls: tuple[str, ...]
     version: str = __version__
     curves: Dataset | None = None
 
@@ -134,14 +138,16 @@ def fit_prepared(
     validation = cross_validate(
         classifier, values, labels, groups, progress=lambda done: progress(0.8 * done)
     )
-    # An empty rule shows in the validated error, and in every verdict.
-    with warnings.catch_warnings(action="ignore", category=EmptySelectionWarning):
-        classifier.fit(values, labels, groups)
-    progress(0.9)
     codes, held_out = validation.truth, validation.probabilities
     assert held_out is not None
-    weights = replicate_weights(codes, groups)
-    novelty = NoveltyTest.fit(values, codes, weights, validation.fold, is_curve=training.is_curve)
+    weights, samples = replicate_weights(codes, groups), sample_codes(groups, len(codes))
+    # Validation saw the curves as they are; what is stored must not outline any one of them.
+    discreet = blended(values, codes, weights, training.is_curve)
+    # An empty rule shows in the validated error, and in every verdict.
+    with warnings.catch_warnings(action="ignore", category=EmptySelectionWarning):
+        classifier.fit(discreet, labels, groups)
+    progress(0.9)
+    novelty = NoveltyTest.fit(values, codes, samples, validation.fold, is_curve=training.is_curve)
     # Sorted, so that no row can be traced to its place in the cohort.
     order = np.lexsort((novelty.held_out, codes))
     progress(1)
@@ -151,7 +157,7 @@ def fit_prepared(
         classifier,
         training.classes,
         training.axis,
-        *_bands(training, codes),
+        *_bands(replace(training, values=discreet), codes),
         Calibration.fit(held_out[order], codes[order], weights[order]),
         replace(novelty, held_out=novelty.held_out[order]),
         Signatures.fit(values, novelty.shapes.scale),
@@ -159,6 +165,7 @@ def fit_prepared(
             validation.balanced_error, *validation.interval, int(validation.fold.max() + 1)
         ),
         training.simulated,
+        (*confounding(training), *ungrouped_replicates(training)),
     )
 
 

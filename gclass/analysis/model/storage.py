@@ -99,6 +99,7 @@ def _description(model: Model) -> dict[str, Any]:
         "intake": {name: value for name, value in vars(model.intake).items() if name != "axis"},
         "error": asdict(model.error),
         "simulated": model.simulated,
+        "pitfalls": model.pitfalls,
     }
 
 
@@ -143,6 +144,7 @@ def _assemble(description: dict[str, Any], arrays: Arrays) -> Model:
         signatures=Signatures(**folder("signatures")),
         error=ValidatedError(**description["error"]),
         simulated=description["simulated"],
+        pitfalls=tuple(map(str, description["pitfalls"])),
         version=description["gclass"],
         curves=nameless(**folder("curves")) if folder("curves") else None,
         **folder("bands"),

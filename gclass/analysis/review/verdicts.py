@@ -8,6 +8,7 @@ import numpy as np
 
 from gclass.analysis.model.fitting import Model
 from gclass.analysis.model.intake import echo_times
+from gclass.analysis.review.missing import completions, missing_features
 from gclass.dataset import Dataset
 from gclass.errors import InputError, MissingAnswerError
 from gclass.evaluate.conformal import DEFAULT_LEVEL
@@ -62,12 +63,14 @@ class Predictions(Verdicts):
     ----------
     rows, ids : (n,) their row numbers in the data set, and their IDs.
     in_training : (n,) true for a curve that the model was trained on.
+    missing : (n,) the named features that each has no value for.
     refused : the reason for each other row, by row number.
     """
 
     rows: Ints
     ids: Strings
     in_training: Bools
+    missing: list[tuple[str, ...]]
     refused: dict[int, str]
 
     def records(self) -> Iterator[dict[str, Any]]:
@@ -82,6 +85,7 @@ class Predictions(Verdicts):
                 "plausible": self.candidates(row),
                 "verdict": str(verdict),
                 "in_training": bool(self.in_training[row]),
+                "missing": list(self.missing[row]),
             }
 
 
@@ -108,17 +112,17 @@ def predict(
         raise MissingAnswerError(message, "echo_time") if None in echoes else InputError(message)
     rows = np.delete(np.arange(len(data)), list(refused))
     size = max(1, _VALUES_AT_ONCE // max(len(data.axis), len(model.axis)))
-    parts = []
+    parts, missing = [], []
     for first in range(0, len(rows), size):
         values = model.prepare(data.take(rows[first : first + size]))
         block = judge(model, values, level)
         seen = model.signatures.recognise(values)
         parts.append((block.probabilities, block.plausible, block.strangeness, seen))
+        missing += [missing_features(model, curve) for curve in values]
         progress(min(1, (first + size) / len(rows)))
     probabilities, plausible, strangeness, seen = map(np.concatenate, zip(*parts, strict=True))
-    return Predictions(
-        model.classes, probabilities, plausible, strangeness, rows, data.ids[rows], seen, refused
-    )
+    judged = (model.classes, probabilities, plausible, strangeness)
+    return Predictions(*judged, rows, data.ids[rows], seen, missing, refused)
 
 
 def judge(model: Model, values: Floats, level: float) -> Verdicts:
@@ -126,9 +130,25 @@ def judge(model: Model, values: Floats, level: float) -> Verdicts:
     # So far out a curve is unlike any class already; farther, squares would overflow.
     origin, reach = model.novelty.shapes.origin, _FARTHEST * model.novelty.shapes.scale
     values = values.clip(origin - reach, origin + reach)
-    probabilities = model.calibration.temper(model.classifier.predict_proba(values))
+    probabilities, strangeness = _scores(model, values)
     plausible = model.calibration.plausible(probabilities, level)
-    return Verdicts(model.classes, probabilities, plausible, model.novelty.strangeness(values))
+    if (gappy := np.isnan(values).any(axis=1)).any():
+        # Any one stand-in for an empty cell would speak for some class, so each class has a turn.
+        probabilities[gappy] = 0
+        for copies in completions(model, values[gappy]):
+            shares, distances = _scores(model, np.concatenate(copies))
+            shares = shares.reshape(*copies.shape[:2], -1).mean(axis=0)
+            probabilities[gappy] += shares / len(model.classes)
+            plausible[gappy] |= model.calibration.plausible(shares, level)
+            nearest = distances.reshape(copies.shape[:2]).min(axis=0)
+            strangeness[gappy] = np.minimum(strangeness[gappy], nearest)
+        plausible |= model.calibration.plausible(probabilities, level)
+    return Verdicts(model.classes, probabilities, plausible, strangeness)
+
+
+def _scores(model: Model, values: Floats) -> tuple[Floats, Floats]:
+    probabilities = model.calibration.temper(model.classifier.predict_proba(values))
+    return probabilities, model.novelty.strangeness(values)
 
 
 def held_out_verdicts(model: Model, level: float) -> Verdicts:

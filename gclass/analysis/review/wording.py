@@ -2,27 +2,20 @@
 
 import numpy as np
 
-from gclass.analysis.model.fitting import Model
-from gclass.analysis.model.storage import fingerprint
-from gclass.analysis.quality import ECHO_TIME_TOLERANCE_MS, problems
+from gclass.analysis.model.facts import model_cautions
+from gclass.analysis.quality import problems
 from gclass.analysis.review.case import CaseReview
 from gclass.analysis.review.evidence import Region
+from gclass.analysis.review.missing import missing_features
+from gclass.analysis.review.phrases import lacking, listed, percent
 from gclass.analysis.review.stability import PHASE0_ERROR, PHASE1_ERROR, Stability
 from gclass.analysis.review.verdicts import CONFIDENT, INDETERMINATE, UNLIKE, held_out_verdicts
-from gclass.analysis.settings import RULES, Settings
-from gclass.dataset import counted
 from gclass.evaluate.conformal import samples_needed
 from gclass.evaluate.novelty import FALSE_ALARMS, SMALL_COHORT_MARGIN
 from gclass.mrs.metabolites import FULL_NAMES
 
-DISCLAIMER = "For research use, not a diagnosis."
 _FEWEST_ALIKE = 5
 _STEADY = 0.5
-
-
-def percent(probability: float) -> str:
-    """A probability that never claims certainty."""
-    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
 
 
 def headline(review: CaseReview) -> str:
@@ -31,7 +24,7 @@ def headline(review: CaseReview) -> str:
         return "Unlike any class"
     if review.verdict == CONFIDENT:
         return f"Confident: {_called(review.plausible[0])}"
-    return f"Indeterminate: {_listed(list(map(_called, review.plausible)), 'or')}"
+    return f"Indeterminate: {listed(list(map(_called, review.plausible)), 'or')}"
 
 
 def meaning(review: CaseReview) -> str:
@@ -67,9 +60,9 @@ def track_record(review: CaseReview) -> str:
     right = round(weights[alike & (held_out.probabilities.argmax(axis=1) == truth)].sum())
     if review.verdict == CONFIDENT:
         return f"In validation, {right:,} of {total:,} {kind} were right."
-    listed = round(weights[alike & held_out.plausible[np.arange(len(truth)), truth]].sum())
+    covered = round(weights[alike & held_out.plausible[np.arange(len(truth)), truth]].sum())
     return (
-        f"In validation, {listed:,} of {total:,} {kind} listed the true class; "
+        f"In validation, {covered:,} of {total:,} {kind} listed the true class; "
         f"it was the first choice in {right:,}."
     )
 
@@ -84,15 +77,18 @@ def cautions(review: CaseReview) -> list[str]:
         )
     if scan is not None:
         if failed := problems(scan):
-            said.append(f"The spectrum fails a quality check: {_listed(failed, 'and')}.")
+            said.append(f"The spectrum fails a quality check: {listed(failed, 'and')}.")
         known = model.intake.frequencies_mhz
         if known and all(abs(scan.frequency_mhz / mhz - 1) > 0.1 for mhz in known):
             said.append(
                 f"It was measured at {scan.frequency_mhz:.0f} MHz and the model's spectra at "
-                f"{_listed([str(mhz) for mhz in known], 'and')} MHz; peak shapes differ with field."
+                f"{listed([str(mhz) for mhz in known], 'and')} MHz; peak shapes differ with field."
             )
-    if gaps := int(np.isnan(review.curve).sum()):
-        said.append(f"Typical values stand in for {counted(gaps, 'empty cell', 'empty cells')}.")
+    if missing := missing_features(model, review.curve):
+        said.append(
+            f"{lacking(missing)} A class is ruled out only if it still would be with its own "
+            "usual values there."
+        )
     for cause, check in (("phase error", review.under_phase), ("noise", review.under_noise)):
         if check is None:
             continue
@@ -100,22 +96,6 @@ def cautions(review: CaseReview) -> list[str]:
         if kept < _STEADY * check.trials:
             said.append(f"A little {cause} would often alter this verdict; see the checks.")
     return said + model_cautions(model, review.level)
-
-
-def model_cautions(model: Model, level: float) -> list[str]:
-    """Whatever limits every verdict of this model."""
-    said, needed = [], samples_needed(level)
-    if small := [f"{name} ({size})" for name, size in model.samples.items() if size < needed]:
-        said.append(
-            f"Too few training cases ever to be ruled out at {level:.0%}: "
-            f"{_listed(small, 'and')}. That takes {needed} per class."
-        )
-    if model.error.high >= 1 - 1 / len(model.classes):
-        said.append("In validation this model did not do clearly better than guessing.")
-    echoes = model.intake.echo_times_ms
-    if echoes and np.ptp(echoes) > ECHO_TIME_TOLERANCE_MS:
-        said.append(f"The model was trained on mixed echo times ({model.intake.echo_text}).")
-    return said
 
 
 def provenance(review: CaseReview) -> list[str]:
@@ -208,29 +188,6 @@ def acquisition_facts(review: CaseReview) -> dict[str, str]:
     } | {"Manual phase": phase}
 
 
-def model_facts(model: Model) -> dict[str, str]:
-    """What a reader needs to identify and weigh a model."""
-    facts = {
-        "Rule": rule_text(model.settings, model.intake.feature_names is None),
-        "Preparation": ", ".join(model.settings.preparation.describe()) or "none",
-        "Training cases": ", ".join(f"{name} ({size:,})" for name, size in model.samples.items()),
-        "Validated error": str(model.error),
-    }
-    if model.intake.echo_times_ms:
-        facts["Echo time"] = model.intake.echo_text
-    return facts | {"Fingerprint": fingerprint(model), "Fitted by": f"gclass {model.version}"}
-
-
-def rule_text(settings: Settings, is_curve: bool) -> str:
-    """A rule and those of its settings that act on it."""
-    parts = [RULES[settings.rule]]
-    if settings.rule != "adaptive":
-        parts += [f"FDR level {settings.fdr:g}", f"{settings.variant} tests"]
-    if is_curve and settings.wavelet:
-        parts.append(f"{settings.wavelet} wavelet")
-    return ", ".join(parts)
-
-
 def _called(name: str) -> str:
     """A class in a sentence, where "higher than 1" would read as a number."""
     return name if any(map(str.isalpha, name)) else f"class {name}"
@@ -243,9 +200,3 @@ def _steadiness(check: Stability) -> str:
         f"the verdict changed in {check.trials - check.same_verdict} of {check.trials} trials, "
         f"and the leading class in {check.trials - check.same_leader}."
     )
-
-
-def _listed(names: list[str], conjunction: str) -> str:
-    if len(names) > 5:
-        names = [*names[:4], f"{len(names) - 4} more"]
-    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if len(names) > 1 else names[0]
