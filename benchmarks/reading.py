@@ -13,11 +13,18 @@ from benchmarks.common import print_table, print_target
 
 SHAPES = ((2_000, 1_024), (20_000, 1_024), (100, 4_000), (100, 40_000))
 LARGE = SHAPES[1]
+LONG = (8_500, 1_024)
 
 
 def write_table(path: Path, curves: int, points: int, form: str) -> None:
     """IDs, labels and curves of nine-character numbers; a few rows repeat to save time."""
     rng = np.random.default_rng(0)
+    if form == "long":
+        lines = "".join(f"@,{400 + n / 2},{rng.random():.7f}\n" for n in range(points))
+        with path.open("w") as file:
+            file.write("id,label,x,value\n")
+            file.writelines(lines.replace("@", f"S{n},{'ab'[n % 2]}") for n in range(curves))
+        return
     rows = [",".join(f"{value:.7f}" for value in row) for row in rng.random((20, points - 1))]
     if form == "empty cells":
         rows = [row[:100] + row[109:] for row in rows]
@@ -51,6 +58,7 @@ def measure(reader: str, path: Path, form: str) -> tuple[float, float]:
 def main() -> None:
     cases = [(shape, "plain") for shape in SHAPES]
     cases += [(LARGE, form) for form in ("quoted, as R writes", "decimal commas", "empty cells")]
+    cases += [(LONG, "long")]
     results = {}
 
     def rows():
@@ -71,6 +79,8 @@ def main() -> None:
     ratio, memory = max(a / b for a, b, _ in large), max(gb for *_, gb in large)
     print_target("200 MB CSV in at most twice pandas' time", f"{ratio:.2f} at worst", ratio <= 2)
     print_target("200 MB CSV in under 1.5 GB", f"{memory:.2f} GB", memory < 1.5)
+    ours, theirs, _ = results[LONG, "long"]
+    print_target("The same time limit in long form", f"{ours / theirs:.2f}", ours <= 2 * theirs)
     for what, small, big in (("curves", *SHAPES[:2]), ("points", *SHAPES[2:])):
         growth = results[big, "plain"][0] / results[small, "plain"][0]
         print_target(

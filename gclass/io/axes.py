@@ -20,7 +20,7 @@ _NAME = re.compile(
 _UNDERSCORE_DECIMAL = re.compile(r"^([xX]_?\d+)_(\d+)$")
 _BIN = re.compile(r"^(\d+\.\d+) ?(?:-|–|\.\.) ?(\d+\.\d+)")
 _CURVE_PREFIX = re.compile(
-    r"|x|v|w|p|pt|t|att|col|column|band|ch|nir|mir|ir|abs|spc|spec|spectra|val|value|timestep"
+    r"|x|v|var|w|p|pt|t|att|col|column|band|ch|nir|mir|ir|abs|spc|spec|spectra|val|value|timestep"
 )
 _SAMPLE_PREFIX = re.compile(r"s|gsm|rep|qc|ctrl|control")
 

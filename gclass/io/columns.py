@@ -134,6 +134,11 @@ def _curve_columns(body: Grid, titles: list[str], first: int, options: ReadOptio
         is_axis = named_axis and is_ordered(body.numbers[:, column].real)
         extra = is_axis or is_named(title, words.SUMMARY) or title in options.ignore
         measured[column] &= column > first and not extra
+    # Beside samples, a retention time or a gene's length describes the feature.
+    samples = measured.copy()
+    for column in {*range(min(12, len(titles))), *range(max(len(titles) - 12, 0), len(titles))}:
+        samples[column] &= not is_named(titles[column], words.ANNOTATION)
+    measured = samples if samples.any() else measured
     if len(titles) < 20 and any(is_named(title, words.DARK) for title in titles):
         processed = measured & [is_named(title, words.PROCESSED) for title in titles]
         return processed if processed.any() else measured

@@ -16,6 +16,7 @@ _REMEDIES = {
     ".pkl .pickle .joblib": "Pickles could run code and are never loaded; save the table as CSV",
     ".rds .rdata .rda": "Save the table from R with write.csv",
     ".spc .spa .spg .sp .wdf .jws .opj .opju": "Export it from the instrument as CSV or JCAMP-DX",
+    ".ts": "Choose the .tsv or .arff file of the same data set",
     ".zip .tar .tgz .7z .rar .bz2 .xz": "Unpack it, or pack its files in one zip",
     ".parquet .feather .h5 .hdf5 .json .xml .mzml .html .sav .dta": "Save the table as CSV",
     ".pdf .png .jpg .jpeg .tif .tiff .doc .docx .pptx .md .py .r .m .ipynb .log .gclass": (

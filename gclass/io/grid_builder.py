@@ -34,22 +34,27 @@ class GridBuilder:
         self._words = [""]
         self._known: dict[str, tuple[float | complex, int]] = {}
 
-    def put(
-        self, rows: Any, columns: Any, cells: Iterable[str], choices: Any = slice(None)
-    ) -> None:
-        """Store cells with their spelling: in order, or whichever each of `choices` picks."""
-        if read := [self._known.get(cell) or self._learn(cell) for cell in cells]:
-            numbers, codes = map(np.array, zip(*read, strict=True))
-            self.numbers[rows, columns], self.codes[rows, columns] = (
-                numbers[choices],
-                codes[choices],
-            )
+    def put(self, row: int, columns: Sequence[int], cells: Iterable[str]) -> None:
+        """Store cells of one row with their spelling."""
+        numbers, codes = self._read(cells)
+        self.numbers[row, columns], self.codes[row, columns] = numbers, codes
 
-    def put_block(self, rows: Ints, numbers: Floats) -> None:
-        """Store rows of plain numbers."""
-        run, width = as_slice(rows), numbers.shape[1]
-        self.numbers[run, :width], self.numbers[run, width:] = numbers, np.nan
+    def put_block(
+        self, rows: Ints, plain: Floats, places: Ints, cells: Iterable[str], choices: Ints
+    ) -> None:
+        """Store rows of plain numbers, with `cells[choices[i]]` at flat position `places[i]`."""
+        numbers, codes = self._read(cells)
+        run, width, stride = as_slice(rows), plain.shape[1], self.numbers.shape[1]
+        self.numbers[run, :width], self.numbers[run, width:] = plain, np.nan
         self.widths[run] = width
+        if isinstance(run, slice) and width == stride:
+            places = places + run.start * width
+        else:
+            places = rows[places // width] * stride + places % width
+        self.codes.ravel()[places] = codes[choices]
+        # Words, the usual case, are NaN already.
+        if not np.isnan(numbers).all():
+            self.numbers.ravel()[places] = numbers[choices]
 
     def put_row(self, row: int, cells: Sequence[str], spelled: Sequence[int] | None = None) -> None:
         """Store a row, keeping the spelling of numbers only in the `spelled` columns, if given."""
@@ -72,7 +77,12 @@ class GridBuilder:
         words = np.array(self._words, dtype=object)
         lines = np.arange(1, len(self.numbers) + 1)
         grid = Grid(self.name, self.numbers, self.codes, words, lines, self.widths, commented)
-        return grid.rows(np.flatnonzero(count(grid.is_filled, 1))).without_empty_columns()
+        filled = count(grid.is_filled, 1) > 0
+        return (grid if filled.all() else grid.rows(filled)).without_empty_columns()
+
+    def _read(self, cells: Iterable[str]) -> tuple[NDArray[Any], Ints]:
+        read = [self._known.get(cell) or self._learn(cell) for cell in cells]
+        return np.array([number for number, _ in read]), np.array([c for _, c in read], np.int32)
 
     def _number(self, text: str) -> float | complex | None:
         number = self.notation.number(text)

@@ -45,6 +45,11 @@ class Joined:
 
 def join_sheet(sheet: Grid, keys: Mapping[str, Strings], id_column: str | None) -> Joined:
     """Join on whichever column matches the most curves, under any of their names in `keys`."""
+    # A sheet made for curves in columns has its IDs along the top.
+    if len(sheet) and any(
+        np.isin(sheet.row(0), ids).sum() > len(sheet) + 1 for ids in keys.values()
+    ):
+        sheet = sheet.transposed()
     filled = sheet.is_filled.sum(axis=1)
     if sheet.width < 2 or not (filled > 1).any():
         raise InputError(
@@ -100,7 +105,7 @@ def _best_match(
     is_index = (
         is_named(cells[0][0], words.COUNTER)
         and sheet.is_number[1:, 0].all()
-        and any(is_named(column[0], words.ID, words.SAMPLE) for column in cells[1:])
+        and any(is_named(c[0], words.ID, words.SAMPLE) or c[0] in keys for c in cells[1:])
     )
     best, most = None, (0, False)
     for key, names in keys.items():

@@ -46,7 +46,8 @@ def choose_layout(table: Grid, top: int, header: list[str] | None, options: Read
     names_rows = words.names_a_role(corner)
     if downward == 3 and along < 2 and not (names_rows and along):
         return "columns"
-    if along >= 2 and downward < 3:
+    # Consecutive numbers along both edges could each be the axis or the IDs.
+    if along >= 2 and downward < 3 and (along > downward or names_rows):
         return "rows"
     samples_across = across is not None and across.names_samples
     samples_down = down is not None and down.names_samples

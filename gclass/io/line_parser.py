@@ -95,10 +95,8 @@ class LineParser:
         return len(each)
 
     def _store(self, rows: Ints, block: Block) -> None:
-        spellings = [_unquoted(cell) for cell in block.spellings]
-        self.builder.put_block(rows, block.numbers)
-        lines, columns = np.divmod(block.places, self.width)
-        self.builder.put(rows[lines], columns, spellings, block.choices)
+        spellings = map(_unquoted, block.spellings)
+        self.builder.put_block(rows, block.numbers, block.places, spellings, block.choices)
 
 
 def _single_spaced(lines: bytes) -> bytes:

@@ -2,15 +2,19 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from gclass.errors import GclassError, InputError, LimitError, MissingAnswerError
 from gclass.io import limits, mrs
+from gclass.io import vocabulary as words
+from gclass.io.axes import is_ordered
 from gclass.io.combine import combine
 from gclass.io.files import Upload, file_stem
 from gclass.io.formats import read_file, read_sheets
 from gclass.io.grid import Grid
 from gclass.io.options import ReadOptions
-from gclass.io.part import Part
+from gclass.io.part import Part, make_part
+from gclass.io.vocabulary import is_named
 from gclass.io.wording import listed
 from gclass.types import Progress
 
@@ -63,7 +67,7 @@ def load(
         raise asked[0] if asked else _nothing_read(failures)
     if len(asked) > len({part.name for part in parts}):
         raise asked[0]
-    whole = combine(_without_tables_of_details(parts, failures))
+    whole = combine(_with_axis_file(_without_tables_of_details(parts, failures), options))
     used = set(whole.data.ids.tolist())
     spare_files = sorted(
         (f for f in others if f.name not in used), key=lambda f: not is_sheet(f.name)
@@ -83,6 +87,30 @@ def _without_tables_of_details(parts: list[Part], failures: dict[str, GclassErro
     for part in details:
         failures[part.name] = InputError(f"{part.name} holds named columns, not curves.")
     return curves
+
+
+def _with_axis_file(parts: list[Part], options: ReadOptions) -> list[Part]:
+    """Bare values placed on the axis in a file such as wavenumbers.txt."""
+    if any(part.has_axis or not part.data.is_curve for part in parts):
+        return parts
+    for source in parts:
+        stem, axis = file_stem(source.name), source.data.values[0]
+        if len(source.data) == 1 and is_named(stem, words.AXIS) and is_ordered(axis):
+            others = [part for part in parts if part is not source]
+            if not others or any(len(part.data.axis) != len(axis) for part in others):
+                break
+            unit = words.unit_in(stem)
+            placed = [
+                replace(
+                    make_part(
+                        p.name, p.data.values, options, axis=axis, unit=unit, columns=p.columns
+                    ),
+                    label_column=p.label_column,
+                ).noted(*p.data.notes)
+                for p in others
+            ]
+            return [placed[0].noted(f"The axis comes from {source.name}."), *placed[1:]]
+    return parts
 
 
 def failure_notes(failures: dict[str, str]) -> list[str]:

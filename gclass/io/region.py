@@ -131,7 +131,7 @@ def _without_comments(grid: Grid) -> tuple[Grid, list[str]]:
 def _main_run(solid: Bools, textual: Bools, span: int) -> tuple[int, int]:
     """The first and last row of the table; a narrow one's preamble may hold a stray pair."""
     rows = np.flatnonzero(solid)
-    if span <= 3:
+    if span <= 3 and not solid[rows[0] : rows[-1]].all():
         runs = np.cumsum(textual & ~solid)[rows]
         sizes = np.bincount(runs)
         if sizes.max() >= 10:

@@ -51,6 +51,10 @@ FEATURE = _words(
     r"(?:gene|metabolite|feature|variable|compound|protein|peptide|lipid|analyte|otu|probe ?set)s?"
     + r"(?: ?(?:id|name|symbol))?|id ref|symbol"
 )
+ANNOTATION = _words(
+    r"""(?:row |average )?(?:m z|mz|mass|mw|rt|retention(?: time| index)?)(?: min| s| sec)?
+    |(?:gene )?length|start|end|charge|[pq] ?val(?:ue)?|fdr|(?:log2? ?)?(?:fc|fold change)"""
+)
 VALUE = _words(
     r"(?:y|values?|intensity|absorbance|abs|signal|counts?|amplitude|reflectance|transmittance"
     r"|concentration|abundance|expression)(?: .*)?"

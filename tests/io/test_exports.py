@@ -159,6 +159,33 @@ def test_a_sorted_sheet_is_never_joined_by_its_row_numbers():
     assert data.labels.tolist() == [*LABELS[:11], ""]
 
 
+def test_a_sheet_with_its_ids_along_the_top():
+    sheet = Upload(
+        "sheet.csv", f"id,{','.join(IDS[::-1])}\nlabel,{','.join(LABELS[::-1])}".encode()
+    )
+    assert read(csv(wide().drop(columns="label")), labels=sheet).labels.tolist() == LABELS.tolist()
+
+
+def test_an_axis_in_a_file_of_its_own():
+    arrays = {"X.npy": VALUES[:, ::-1], "wavenumbers.npy": AXIS[::-1]}
+    data = read(zipped({name: saved(np.save, arr=a) for name, a in arrays.items()}), "t.zip")
+    assert holds_the_curves(data) and data.unit == "cm⁻¹"
+
+
+def test_a_features_annotations_are_no_samples():
+    table = IN_COLUMNS.reset_index(drop=True)
+    table.insert(0, "RT (min)", VALUES[0] % 9)
+    table.insert(0, "Compound", [f"{a}{b}ine" for a in "ABCDE" for b in "abcdef"])
+    data = read(csv(table))
+    assert np.allclose(data.values, VALUES) and data.ids.tolist() == NAMES
+
+
+def test_consecutive_ids_above_a_consecutive_axis():
+    table = pd.DataFrame(VALUES.T, range(900, 930), range(1001, 1013))
+    assert np.allclose(read(table.to_csv()).values, VALUES)
+    assert np.allclose(read(table.T.to_csv()).values, VALUES)
+
+
 def test_a_sheet_in_a_folder_says_why_it_does_not_join():
     files = {f"{name}.txt": pairs(curve) for name, curve in zip(IDS, VALUES, strict=True)}
     files["labels.csv"] = "id,label\n7,a\n3,b\n"
