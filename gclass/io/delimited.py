@@ -35,9 +35,8 @@ def read_delimited(file: Upload, options: ReadOptions, as_written: bool = False)
         separator = SEPARATORS[options.separator] if options.separator else choose_separator(sample)
         if separator != " ":
             limits.check_values(file.name, max(line.count(separator) for line in sample))
-        rows = sum(
-            np.count_nonzero(np.frombuffer(lines, np.uint8) == 10) for lines in _blocks(text)
-        )
+        pieces = np.array_split(np.frombuffer(text, np.uint8), len(text) // FIRST_BLOCK_BYTES + 1)
+        rows = sum(np.count_nonzero(piece == 10) for piece in pieces) + (text[-1] != 10)
         parser = LineParser(file.name, int(rows), sample, separator, options.decimal, as_written)
         parser.read(_blocks(text))
     except csv.Error as error:

@@ -61,16 +61,21 @@ class BlockReader:
         characters = np.frombuffer(lines, np.uint8)
         is_end = characters == _NEWLINE
         rows, width = np.count_nonzero(is_end), len(self.spelled)
-        ends = np.flatnonzero(is_end | (characters == ord(self.separator)))
-        if len(ends) != rows * width or not is_end[ends[width - 1 :: width]].all():
+        is_end |= characters == ord(self.separator)
+        ends = np.flatnonzero(is_end)
+        if len(ends) != rows * width or (characters[ends[width - 1 :: width]] != _NEWLINE).any():
             return None
         offsets = np.zeros(len(ends) + 1, np.int32)
-        np.subtract(ends, np.arange(len(ends), dtype=np.int32), out=offsets[1:], casting="unsafe")
+        np.add(ends, 1, out=offsets[1:], casting="unsafe")
         marks = _SWAP_MARKS if self.decimal_comma else None
-        joined = lines.translate(marks, self.separator + b"\n")
-        written = pa.StringArray.from_buffers(
-            len(ends), pa.py_buffer(offsets), pa.py_buffer(joined)
-        )
+        buffers = [
+            None,
+            pa.py_buffer(offsets),
+            pa.py_buffer(lines.translate(marks) if marks else lines),
+        ]
+        # Arrow drops each cell's separator without holding the GIL.
+        written = pc.binary_slice(pa.Array.from_buffers(pa.binary(), len(ends), buffers), 0, -1)
+        written = written.view(pa.string())
         cells = pc.ascii_trim(written, ' \t"') if self.padded else written
 
         bounds = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)

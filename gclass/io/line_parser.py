@@ -70,7 +70,7 @@ class LineParser:
             blocks = map(_single_spaced, blocks)
         row = self._read_by_line(0, next(blocks))
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            while batch := list(islice(blocks, 16)):
+            while batch := list(islice(blocks, 48)):
                 for lines, block in zip(batch, pool.map(self.blocks.read, batch), strict=True):
                     if block is None:
                         row += self._read_by_line(row, lines)

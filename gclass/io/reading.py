@@ -131,21 +131,20 @@ def examine(
             group_column = joined.key if shared else None
     data = replace(part.data, ids=np.array(distinct(ids.tolist())), labels=classes)
     by_id = options.group_by_id or (joined is not None and joined.key == _SAMPLE_IN_ID)
-    if not by_id and group_column is None and options.group_column is None:
-        suggested = replicates.proposed_groups(data)
-        if by_id := suggested is not None and replicates.are_alike(data, suggested):
-            notes.append(
-                "Curves whose IDs differ only in the ending are far more alike than others of "
-                "their class. If they are no replicates, set group_column (--group-column) to "
-                "'none'."
-            )
+    is_open = not by_id and group_column is None and options.group_column is None
+    proposed = replicates.proposed_groups(data) if is_open else None
+    if proposed is not None and replicates.are_alike(data, proposed):
+        by_id, proposed = True, None
+        notes.append(
+            "Curves whose IDs differ only in the ending are far more alike than others of their "
+            "class. If they are no replicates, set group_column (--group-column) to 'none'."
+        )
     data = _grouped(data, columns.get(group_column or ""), by_id, notes, group_column)
 
     unused = _without(columns, id_column, label_column, group_column, "file")
     if unused := {title: cells for title, cells in unused.items() if cells.any()}:
         notes.append(f"Never used as features: {listed(unused, 12)}.")
-    proposed = replicates.proposed_groups(data) if group_column is None and not by_id else None
-    samples = 0 if proposed is None or options.group_column else len(set(proposed.tolist()))
+    samples = 0 if proposed is None else len(set(proposed.tolist()))
     if samples:
         notes.append(
             f"IDs such as {listed(data.ids[:2])} suggest replicates of {samples:,} samples, and "
