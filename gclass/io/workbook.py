@@ -29,7 +29,10 @@ def read_workbook(file: Upload, options: ReadOptions) -> dict[str, Grid]:
     """The visible worksheets that hold anything, or the one that `options.table` names."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    with damage_reported(file.name, "a workbook"):
+    # Calamine itself refuses an oversized ODS sheet, in the words that it has for a damaged one.
+    with damage_reported(
+        file.name, f"a workbook of at most {limits.VALUES // 10**6} million cells"
+    ):
         _check_size(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         visible = SheetVisibleEnum.Visible

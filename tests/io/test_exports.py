@@ -89,6 +89,13 @@ def test_curves_in_columns_keep_their_names(text):
     assert holds_the_curves(data) and data.ids.tolist() == NAMES
 
 
+def test_an_oversized_ods_sheet_is_refused_with_the_limit():
+    rows = '<table:table-row table:number-rows-repeated="1000000"><table:table-cell/>'
+    far = ods_row([1], '<table:table-cell table:number-columns-repeated="1000"/>')
+    with pytest.raises(InputError, match="100 million"):
+        read(ods(f"{ods_row([1])}{rows}</table:table-row>{far}"), "t.ods")
+
+
 def test_a_zero_in_the_corner_heads_the_classes():
     codes = np.arange(12) % 2
     data = read(saved(np.save, arr=np.c_[np.r_[0, AXIS], np.r_[[codes], VALUES.T]]), "t.npy")
