@@ -68,11 +68,11 @@ class BlockReader:
         offsets = np.zeros(len(ends) + 1, np.int32)
         np.add(ends, 1, out=offsets[1:], casting="unsafe")
         marks = _SWAP_MARKS if self.decimal_comma else None
-        buffers = [
-            None,
-            pa.py_buffer(offsets),
-            pa.py_buffer(lines.translate(marks) if marks else lines),
-        ]
+        if marks:
+            # A comma and a point differ in one bit; `translate` would hold the GIL.
+            is_mark = ((characters | 2) == ord(".")).view(np.uint8)
+            characters = characters ^ (is_mark + is_mark)
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(characters)]
         # Arrow drops each cell's separator without holding the GIL.
         written = pc.binary_slice(pa.Array.from_buffers(pa.binary(), len(ends), buffers), 0, -1)
         written = written.view(pa.string())
