@@ -7,7 +7,7 @@ from gclass.lessons.angle import NAMES, QUANTITIES, RANGES
 from gclass.types import Floats
 from gclass.ui.angle_picture import angle_picture
 from gclass.ui.lesson import Lesson
-from gclass.ui.widgets import chart, heading, headline, percent, show_code, table
+from gclass.ui.widgets import chart, heading, headline, opened, percent, show_code, table
 
 heading("How do angle, separation and offset set the error?")
 lesson = Lesson("angle", angle.PRESETS)
@@ -56,18 +56,20 @@ def moving_parts() -> None:
 
 with stage:
     moving_parts()
-    st.subheader("How tight is each bound here?", anchor=False)
-    digits = st.column_config.NumberColumn(format="%.3g")
-    table(
-        angle.bounds_table(lesson.setup),
-        "bounds",
-        height="content",
-        column_config={"Value": digits, "Exact": digits},
-        placeholder="–",
-    )
-    with st.expander("Formulas"):
-        st.markdown(
-            r"""
+    if fold := opened("How tight is each bound here?"):
+        digits = st.column_config.NumberColumn(format="%.3g")
+        with fold:
+            table(
+                angle.bounds_table(lesson.setup),
+                "bounds",
+                height="content",
+                column_config={"Value": digits, "Exact": digits},
+                placeholder="–",
+            )
+    if fold := opened("Formulas"):
+        with fold:
+            st.markdown(
+                r"""
 Any affine rule between two Gaussians with a common covariance $C$, in any dimension, reduces to
 this picture. Measure lengths and angles with $u^\top C v$, and let $F = C^{-1}(\mu_1-\mu_0)$ be
 the best direction and $s$ the midpoint of the means. For the score $\hat F\cdot(x-\hat s)$:
@@ -90,7 +92,7 @@ so it is small only if the angle is. Numbers such as (7) are those of R. Girard,
 gaussian classification*. Bounds (7), (13), (51) and the obtuse case are corrected from their
 printed forms; all are checked numerically against the exact value.
 """
-        )
+            )
     show_code(
         f"""
 import math

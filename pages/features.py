@@ -6,7 +6,7 @@ from gclass.figures.features import MOST_MARKERS, feature_map, step_figure
 from gclass.ui import results
 from gclass.ui.feature_detail import feature_detail
 from gclass.ui.state import workspace
-from gclass.ui.widgets import chart, heading, headline, plain, show_code, table, tabs
+from gclass.ui.widgets import chart, heading, headline, opened, plain, show_code, table
 
 heading("Which features pass at this FDR level, and where are they?")
 space = workspace()
@@ -37,16 +37,12 @@ clicked = chart(
 if clicked is not None and clicked < space.study.basis.size:
     feature_detail(space, clicked)
 
-labels = ["Selected features", "Benjamini–Hochberg steps"]
 if space.settings.rule == "adaptive":
-    labels.insert(0, "What the adaptive rule uses")
-*adaptive, listing, steps = tabs(*labels, key="features_view")
-if adaptive and adaptive[0].open:
     from gclass.ui.explanation_panel import explanation_panel
 
-    with adaptive[0]:
-        explanation_panel(space)
-if listing.open:
+    st.subheader("What the adaptive rule uses", anchor=False)
+    explanation_panel(space)
+if listing := opened("Table of the selected features"):
     with listing:
         st.caption(
             "The statistic is Welch's T for a linear feature and, for a quadratic one, the ratio "
@@ -56,7 +52,7 @@ if listing.open:
         formats = {"Adjusted p-value": "%.2g", "Statistic": "%.3g"}
         config = {name: st.column_config.NumberColumn(format=f) for name, f in formats.items()}
         table(selection.table(), "features", ["Share of folds"], column_config=config)
-if steps.open:
+if steps := opened("Benjamini–Hochberg steps"):
     with steps:
         chart(
             step_figure(selection),
@@ -65,19 +61,20 @@ if steps.open:
             key="steps",
         )
 
-with st.expander("The rule"):
-    st.markdown(
-        r"Per feature, with class means $m_0, m_1$, variances $v_0, v_1$, "
-        r"$\Delta = m_1 - m_0$ and $y = x - (m_0 + m_1)/2$, the score adds up"
-    )
-    st.latex(
-        r"\underbrace{\tfrac12\big(\tfrac1{v_1}+\tfrac1{v_0}\big)\Delta\,y}_{\text{linear}}"
-        r"\;\underbrace{-\,\tfrac12\big(\tfrac1{v_1}-\tfrac1{v_0}\big)\big(y^2+\tfrac{\Delta^2}4\big)"
-        r"-\tfrac12\ln\tfrac{v_1}{v_0}}_{\text{quadratic}}"
-    )
-    st.markdown(
-        "over the selected features. With exact tests a quadratic feature keeps its linear term."
-    )
+if fold := opened("The rule"):
+    with fold:
+        st.markdown(
+            r"Per feature, with class means $m_0, m_1$, variances $v_0, v_1$, "
+            r"$\Delta = m_1 - m_0$ and $y = x - (m_0 + m_1)/2$, the score adds up"
+        )
+        st.latex(
+            r"\underbrace{\tfrac12\big(\tfrac1{v_1}+\tfrac1{v_0}\big)\Delta\,y}_{\text{linear}}"
+            r"\;\underbrace{-\,\tfrac12\big(\tfrac1{v_1}-\tfrac1{v_0}\big)\big(y^2+\tfrac{\Delta^2}4\big)"
+            r"-\tfrac12\ln\tfrac{v_1}{v_0}}_{\text{quadratic}}"
+        )
+        st.markdown(
+            "over the selected features. With exact tests a quadratic one keeps its linear term."
+        )
 show_code(
     space.code(
         "\nrule = settings.classifier(data).fit(data.values, data.labels, data.groups)\n"

@@ -7,7 +7,7 @@ from gclass.lessons.high_dimension import NAMES, STOPS
 from gclass.lessons.sparse_model import REPEATS
 from gclass.ui.cache import cached
 from gclass.ui.lesson import Lesson
-from gclass.ui.widgets import chart, heading, headline, percent, show_code, table
+from gclass.ui.widgets import chart, heading, headline, opened, percent, show_code, table
 
 heading("Why does Fisher's rule fail when features outnumber curves?")
 lesson = Lesson("dimension", experiment.PRESETS)
@@ -104,16 +104,16 @@ with stage:
             )
     if rules.open:
         with rules:
-            share = st.column_config.NumberColumn(format="percent", step=0.001)
             table(
                 experiment.readable(means),
                 "rules",
                 placeholder="–",
-                column_config=dict.fromkeys(("Error", "Learning error", "Kept nothing"), share),
+                shares=("Error", "Learning error", "Kept nothing"),
             )
-    with st.expander("Formulas"):
-        st.markdown(
-            r"""
+    if fold := opened("Formulas"):
+        with fold:
+            st.markdown(
+                r"""
 Let $\Delta$ be the difference of the class means in a training set of $n$ curves per class. Each
 rule is a direction $\hat F$, whose error follows exactly from its angle and offset.
 
@@ -130,7 +130,7 @@ The lower bounds are $\frac{\arccos x}{2\pi}e^{-r^2/8}$, with $x=\sqrt{2n/p}$ fo
 $x=(r\sqrt{n/2}+1)/\sqrt{p-3}$ for the mean difference. The rate is drawn for the $\ell_1$ norm of
 the whitened signal. A rule that keeps nothing errs half of the time, and has no angle.
 """
-        )
+            )
     show_code(
         f"""
 from gclass.lessons.high_dimension import DimensionSetup, sweep

@@ -8,7 +8,7 @@ from gclass.ui.noise_controls import noise_controls
 from gclass.ui.noise_experiment import experiment_section
 from gclass.ui.noise_regions import regions_section
 from gclass.ui.state import workspace
-from gclass.ui.widgets import heading, show_code
+from gclass.ui.widgets import heading, opened, show_code
 
 heading("What does noise do, and what does correcting gain?")
 space = workspace()
@@ -29,9 +29,10 @@ st.subheader("Try it: add noise, then correct for it", anchor=False)
 with explained():
     code += experiment_section(space, choices)
 
-with st.expander("Formulas"):
-    st.markdown(
-        r"""
+if fold := opened("Formulas"):
+    with fold:
+        st.markdown(
+            r"""
 **From points to features.** A feature is a weighted sum $\sum_k w_k x_k$ of a curve's points. If
 their errors are independent with characteristic function $\varphi$, the feature's error has
 $\prod_k\varphi(w_k t)$. A coarse wavelet sums many points, so its error is nearly Gaussian, unless
@@ -50,5 +51,5 @@ The **Gaussian mixture** instead takes the noise's covariance out of each fitted
 $v$. The corrected rule divides by $\max(v-\sigma^2,\;2v/\sqrt{n-1})$ instead, for noise of variance
 $\sigma^2$ and $n$ samples per class. It selects the same coefficients.
 """
-    )
+        )
 show_code(space.code(code))

@@ -6,7 +6,7 @@ from gclass.noise import KINDS
 from gclass.simulate.scenes import SCENES
 from gclass.ui.cache import cached
 from gclass.ui.lesson import Lesson
-from gclass.ui.widgets import chart, heading, headline, show_code
+from gclass.ui.widgets import chart, heading, headline, opened, show_code, tabs
 
 heading("How fast can a boundary be learned from noisy points?")
 lesson = Lesson("noisy", noisy.PRESETS)
@@ -24,26 +24,6 @@ with controls:
         help="How far the corrected rule smooths, as a multiple of what the data choose.",
     )
     lesson.seed()
-    st.markdown("**For the rates**")
-    lesson.stops(
-        "margin",
-        "Margin α",
-        noisy_rates.MARGINS,
-        format_func=lambda margin: f"{margin:g}".replace("inf", "∞"),
-        help="How sharply the classes part at the boundary; ∞ is a jump.",
-    )
-    lesson.stops(
-        "smoothness",
-        "Smoothness γ",
-        noisy_rates.SMOOTHNESSES,
-        help="1: the boundary's slope is bounded. 2: so is its curvature.",
-    )
-    lesson.stops(
-        "order",
-        "Noise order β",
-        noisy_rates.ORDERS,
-        help="A higher order is a smoother noise, which erases more detail; 2 is Laplace.",
-    )
 
 setup = lesson.setup
 with stage:
@@ -69,38 +49,62 @@ with stage:
     with right:
         chart(
             figures.noisy_figure(trial, setup.bandwidth),
-            "The same points with noise: all that the rules see. At most 400 per class are drawn.",
+            "The same points with noise: all that the rules see. At most 250 per class are drawn.",
             key="noisy_points",
         )
-    left, right = st.columns([2, 3], gap="medium")
-    with left:
-        st.subheader("How much to smooth?", anchor=False)
-        chart(
-            figures.bandwidth_figure(trial, setup.bandwidth),
-            "Too narrow a kernel amplifies chance; too wide a one blurs like the noise.",
-            key="bandwidth",
-        )
-    with right:
-        st.subheader("How much does noise slow learning?", anchor=False)
-        chart(
-            figures.rates_figure(
-                cached(
-                    noisy_rates.sweep,
-                    setup.margin,
-                    setup.smoothness,
-                    setup.order,
-                    label="Simulating",
+    smoothing, rates = tabs(
+        "How much to smooth?", "How much does noise slow learning?", key="noisy_view"
+    )
+    if smoothing.open:
+        with smoothing:
+            chart(
+                figures.bandwidth_figure(trial, setup.bandwidth),
+                "Too narrow a kernel amplifies chance; too wide a one blurs like the noise.",
+                key="bandwidth",
+            )
+    if rates.open:
+        with rates:
+            with st.container(horizontal=True, gap="large"):
+                lesson.stops(
+                    "margin",
+                    "Margin α",
+                    noisy_rates.MARGINS,
+                    format_func=lambda margin: f"{margin:g}".replace("inf", "∞"),
+                    help="How sharply the classes part at the boundary; ∞ is a jump.",
                 )
-            ),
-            "A separate simulated scene with known α and γ; means of 6 runs. Errors fall like n "
-            "to the minus exponent. The bounds are **reconstructed, not quoted**, and only their "
-            "slopes mean anything. They describe the worst scene as n grows: one scene can fall "
-            "faster, and the naive rule can lead until its bias shows.",
-            key="rates",
-        )
-    with st.expander("Formulas"):
-        st.markdown(
-            r"""
+                lesson.stops(
+                    "smoothness",
+                    "Smoothness γ",
+                    noisy_rates.SMOOTHNESSES,
+                    help="1: the boundary's slope is bounded. 2: so is its curvature.",
+                )
+                lesson.stops(
+                    "order",
+                    "Noise order β",
+                    noisy_rates.ORDERS,
+                    help="A higher order is a smoother noise, which erases more detail; 2 is Laplace.",
+                )
+            setup = lesson.setup
+            chart(
+                figures.rates_figure(
+                    cached(
+                        noisy_rates.sweep,
+                        setup.margin,
+                        setup.smoothness,
+                        setup.order,
+                        label="Simulating",
+                    )
+                ),
+                "A separate simulated scene with known α and γ; means of 6 runs. Errors fall like n "
+                "to the minus exponent. The bounds are **reconstructed, not quoted**, and only their "
+                "slopes mean anything. They describe the worst scene as n grows: one scene can fall "
+                "faster, and the naive rule can lead until its bias shows.",
+                key="rates",
+            )
+    if fold := opened("Formulas"):
+        with fold:
+            st.markdown(
+                r"""
 Training points are $Z=X+\varepsilon$, and $\varphi$ is the characteristic function of
 $\varepsilon$. Each point is replaced by a kernel that divides the noise out,
 
@@ -123,7 +127,7 @@ Tsybakov (1999) and Loustau and Marteau (arXiv:1307.3369) and checked for consis
 papers before citing them. The gap between the bounds is open. Gaussian, Cauchy and uniform noise
 have no order $\beta$, and these rates do not cover them.
 """
-        )
+            )
     show_code(
         f"""
 import gclass

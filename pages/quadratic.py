@@ -6,7 +6,7 @@ from gclass.figures import lesson_quadratic as figures
 from gclass.lessons import quadratic
 from gclass.ui.cache import cached
 from gclass.ui.lesson import Lesson
-from gclass.ui.widgets import chart, heading, headline, percent, show_code
+from gclass.ui.widgets import chart, heading, headline, opened, percent, show_code, tabs
 
 heading("When do unequal covariances matter?")
 lesson = Lesson("quadratic", quadratic.PRESETS)
@@ -54,27 +54,32 @@ with stage:
             "Each step drops one feature's squared term.",
             key="threshold",
         )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.subheader("Does a nearly right score err little?", anchor=False)
-        chart(
-            figures.perturbation_figure(cached(quadratic.perturbations, setup)),
-            "The simulated learning error (wrong where the best rule is right) shrinks with the "
-            "exact distance. Theorem 3.1 bounds it by a power of that distance, with an unknown "
-            "constant, so no bound is drawn.",
-            key="perturbation",
-        )
-    with right:
-        st.subheader("Why? Few points score near 0", anchor=False)
-        chart(
-            figures.small_ball_figure(cached(quadratic.small_balls, unthresholded)),
-            "A change of ε in the score can flip only the points that score within ε of 0. This "
-            "is their share of class 0, with its bounds: dashed, or dotted if vacuous.",
-            key="small_ball",
-        )
-    with st.expander("Formulas"):
-        st.markdown(
-            r"""
+    distance, small_ball = tabs(
+        "Does a nearly right score err little?",
+        "Why? Few points score near 0",
+        key="quadratic_view",
+    )
+    if distance.open:
+        with distance:
+            chart(
+                figures.perturbation_figure(cached(quadratic.perturbations, setup)),
+                "The simulated learning error (wrong where the best rule is right) shrinks with the "
+                "exact distance. Theorem 3.1 bounds it by a power of that distance, with an unknown "
+                "constant, so no bound is drawn.",
+                key="perturbation",
+            )
+    if small_ball.open:
+        with small_ball:
+            chart(
+                figures.small_ball_figure(cached(quadratic.small_balls, unthresholded)),
+                "A change of ε in the score can flip only the points that score within ε of 0. This "
+                "is their share of class 0, with its bounds: dashed, or dotted if vacuous.",
+                key="small_ball",
+            )
+    if fold := opened("Formulas"):
+        with fold:
+            st.markdown(
+                r"""
 With $m=\mu_1-\mu_0$ and $y=x-(\mu_0+\mu_1)/2$, the best rule answers class 1 where
 
 $$
@@ -94,7 +99,7 @@ The distance is $\sqrt{E(\hat L-L)^2}$, in the class where it is larger. Theorem
 $P(|L|\le\varepsilon)\le2\sqrt{\varepsilon/\pi\beta}$, where $\beta$ is the largest weight of a
 squared standard normal variable in $L$.
 """
-        )
+            )
     show_code(
         f"""
 from gclass import theory

@@ -9,7 +9,7 @@ from gclass.figures.regions import MOST_POINTS, regions_figure
 from gclass.ui import results
 from gclass.ui.cache import cached
 from gclass.ui.state import workspace
-from gclass.ui.widgets import chart, heading, plain, show_code, switch, table
+from gclass.ui.widgets import chart, heading, opened, plain, show_code, switch, table
 
 heading("Where is the boundary, and which curves lie near it?")
 space = workspace()
@@ -59,8 +59,7 @@ if clicked is not None and clicked in regions.rows:
         curves = {str(data.ids[clicked]): data.values[clicked]}
         chart(bands_figure(data, results.bands(space), shown, curves, 320), key="clicked_curve")
 
-listing = st.expander("The curves, nearest to the boundary first", on_change="rerun")
-if listing.open:
+if listing := opened("The curves, nearest to the boundary first"):
     with listing:
         table(regions_table(regions, data), "regions")
 show_code(

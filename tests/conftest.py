@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+import streamlit as st
 
 SHARED = Path(os.environ.get("GCLASS_SHARED", Path(__file__).parents[2] / "shared"))
 
@@ -16,3 +17,15 @@ def shared():
     if not (SHARED / "data").is_dir():
         unavailable("the reference data are not in ../shared (or GCLASS_SHARED)")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def unfolded(monkeypatch):
+    """Pages that run in this process have their lazy expanders open, so those are tested too."""
+    expander = st.expander
+
+    def open_expander(label, **options):
+        lazy = str(options.get("key")).startswith("fold_")
+        return expander(label, **options | ({"expanded": True} if lazy else {}))
+
+    monkeypatch.setattr(st, "expander", open_expander)

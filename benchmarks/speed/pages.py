@@ -16,6 +16,8 @@ ANALYSIS = ("Data", "Features", "Regions", "Error", "Noise", "Case")
 LESSONS = ("angle", "high_dimension", "quadratic", "noisy_boundaries")
 CONTROLS = ("stSlider", "stSelectbox", "stButtonGroup", "stRadio", "stCheckbox", "stNumberInput")
 
+LONGEST_MS = 600_000
+
 STOPWATCH = """
 window.watch = {input: 0, paint: 0, progress: false};
 addEventListener('pointerup', () => Object.assign(
@@ -32,7 +34,7 @@ new MutationObserver(changes => {
 
 def stopwatch(page):
     """Seconds from the last click to the last repaint, and whether progress was shown."""
-    harness.settle(page)
+    harness.settle(page, LONGEST_MS)
     page.wait_for_function("performance.now() - watch.paint > 300")
     watch = page.evaluate("watch")
     return (watch["paint"] - watch["input"]) / 1000, watch["progress"]
@@ -42,7 +44,6 @@ def move(page, control, kind):
     """Change a control with the mouse. Returns how to change it back, or None if it cannot move."""
     if kind == "stSlider":
         thumb = control.locator("[data-testid=stSliderThumbValue]").first
-        thumb.scroll_into_view_if_needed()
         track, start = control.bounding_box(), thumb.bounding_box()
         x, y = start["x"] + start["width"] / 2, start["y"] + start["height"] + 6
         target = x + track["width"] * (0.25 if x < track["x"] + track["width"] / 2 else -0.25)
@@ -90,14 +91,20 @@ def time_controls(page, area, place, seen):
             if index >= controls.count():
                 break
             control = controls.nth(index)
-            label = " ".join(control.inner_text().split("\n")[0].split())[:30]
+            label = " ".join(control.inner_text().split("\n")[0].split())[:40]
             if label == "Data set" or (kind, label) in seen:
                 continue
             seen.add((kind, label))
+            # Scrolling closes an open list, so it has to end first.
+            control.evaluate("control => control.scrollIntoView({block: 'center'})")
+            page.wait_for_timeout(150)
             if undo := move(page, control, kind):
-                yield f"{place}: {label}", *stopwatch(page)
+                elapsed, progress = stopwatch(page)
+                # A control that changes nothing on this page has no repaint to time.
+                if elapsed > 0.01:
+                    yield f"{place}: {label}", elapsed, progress
                 undo()
-                harness.settle(page)
+                harness.settle(page, LONGEST_MS)
 
 
 def time_page(page, title):
@@ -114,7 +121,7 @@ def time_page(page, title):
 
 def visitor(browser, url):
     page = harness.new_page(browser)
-    page.set_default_timeout(600_000)
+    page.set_default_timeout(15_000)
     page.add_init_script(STOPWATCH)
     page.goto(url)
     harness.settle(page)
@@ -170,7 +177,7 @@ def first_result(browser):
 def run(sizes, folder):
     with harness.chromium() as browser:
         first = statistics.median(first_result(browser) for _ in range(3))
-        print_target("first result within 4 s of `gclass`", duration(first), first <= 4)
+        print_target("first result within 4 s of `gclass`", f"{first:.2f} s", first <= 4)
         with harness.dashboard() as (url, _):
             for size in sizes:
                 limit = 0.3 if size == SIZES[0] else 1

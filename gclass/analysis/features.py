@@ -100,8 +100,8 @@ class Selection:
         if not count:
             return ""
         return (
-            f"{counted(count, 'feature is', 'features are')} constant in just one of these classes. "
-            "The FDR rules cannot test or use such a feature, however telling; the adaptive rule can."
+            f"{counted(count, 'feature is', 'features are')} constant in one class only. The "
+            "FDR rules cannot test or use such a feature, however telling; the adaptive rule can."
         )
 
     @cached_property

@@ -1,6 +1,7 @@
 """Start the dashboard."""
 
 import ipaddress
+import os
 import socket
 import threading
 import time
@@ -29,6 +30,8 @@ def serve(host: str, port: int | None, open_browser: bool) -> None:
     announce = (reachable, port, url, open_browser)
     threading.Thread(target=_announce, args=announce, daemon=True).start()
 
+    # By default OpenBLAS's idle threads spin after every product, on the core the browser needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     from streamlit import net_util
     from streamlit.web import cli
 

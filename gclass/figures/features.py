@@ -22,7 +22,7 @@ from gclass.figures.style import (
     spectral_axis,
 )
 
-MOST_MARKERS = 400
+MOST_MARKERS = 200
 _STYLES: tuple[dict[str, Any], ...] = (
     {"color": ACCENT, "symbol": "circle", "opacity": 0.85},
     {"color": CONTRAST, "symbol": "diamond-open", "line": {"width": 1.5}},

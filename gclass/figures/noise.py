@@ -28,7 +28,7 @@ RULE_LINES = {
     "Plug-in": (ACCENT, "dot"),
     "Bayes": (NEUTRAL, "dash"),
 }
-_MOST_MARKERS = 400
+_MOST_MARKERS = 250
 # Starting above the vertical axis's labels leaves a narrow chart room for a row of names.
 _CORNER = {
     "orientation": "h",

@@ -22,6 +22,7 @@ ACCENT = "#7B68D9"
 CONTRAST = "#E0524D"
 
 _MOST_POINTS = 2048
+_MOST_SHADED_POINTS = 1024
 
 
 def class_colours(classes: Sequence[str]) -> dict[str, str]:
@@ -54,10 +55,14 @@ def new_figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> 
         "template": {"layout": {"colorway": PALETTE, "xaxis": _AXIS, "yaxis": _AXIS}},
         "height": height,
         # Room for usual labels and one legend row: a margin that must grow draws the chart again.
-        "margin": {"l": 76, "r": 16, "t": 34, "b": 58},
+        "margin": {"l": 80, "r": 20, "t": 46, "b": 60},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "hovermode": "closest",
     }
+    for name, axis in layout.items():
+        if name.startswith(("xaxis", "yaxis")) and isinstance(axis.get("title"), dict):
+            # Streamlit's theme would set the title further off than these margins allow.
+            layout[name] = axis | {"title": {"standoff": 6} | axis["title"]}
     return go.Figure(list(traces), base | layout)
 
 
@@ -87,7 +92,7 @@ def thinned(axis: Floats, curve: Floats, most: int = _MOST_POINTS) -> dict[str, 
 
 def shaded(x: Floats, low: Floats, high: Floats, colour: str, **options: Any) -> dict[str, Any]:
     """A trace that fills the space between two curves."""
-    lower, upper = thinned(x, low), thinned(x, high)
+    lower, upper = thinned(x, low, _MOST_SHADED_POINTS), thinned(x, high, _MOST_SHADED_POINTS)
     return {
         "type": "scatter",
         "x": np.append(lower["x"], upper["x"][::-1]),

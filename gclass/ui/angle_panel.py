@@ -28,7 +28,7 @@ from gclass.figures.style import class_colours
 from gclass.ui.cache import cached
 from gclass.ui.failures import explained
 from gclass.ui.state import Workspace
-from gclass.ui.widgets import chart, headline, percent, plain, table
+from gclass.ui.widgets import chart, headline, opened, percent, plain, table
 
 _VIEWS = ("Angle", "Error and bounds", "How many more spectra would I need?")
 
@@ -88,9 +88,10 @@ def angle_panel(space: Workspace) -> None:
             _error_view(space, path, observed)
         else:
             _growth_view(space, observed)
-        with st.expander("How the twin works"):
-            st.markdown(_METHOD)
-            st.code(space.code(_CODE), language="python")
+        if fold := opened("How the twin works"):
+            with fold:
+                st.markdown(_METHOD)
+                st.code(space.code(_CODE), language="python")
 
 
 def _twin_path(space: Workspace, sizes: tuple[float, ...] | None = None) -> TwinPath:

@@ -57,7 +57,7 @@ def _trim(results: OrderedDict[Hashable, Any]) -> None:
             del results[key]
 
 
-def _bytes(value: Any, seen: set[int], depth: int = 4) -> int:
+def _bytes(value: Any, seen: set[int], depth: int = 3) -> int:
     if id(value) in seen or depth == 0:
         return 0
     seen.add(id(value))

@@ -12,7 +12,7 @@ from gclass.ui.cache import cached
 from gclass.ui.data_options import option_controls, role_controls, worded
 from gclass.ui.failures import explained
 from gclass.ui.state import OWN_DATA, Workspace
-from gclass.ui.widgets import chart, plain, table
+from gclass.ui.widgets import chart, opened, plain, table
 
 _MOST_NOTES = 40
 
@@ -65,8 +65,9 @@ def overview_panel(space: Workspace) -> None:
         with st.container(height=290 if len(notes) > 4 else "content", border=False):
             st.markdown("\n".join(lines) or "Nothing.")
     counts = pd.DataFrame(space.raw.class_counts.items(), columns=["Class", "Curves"])
-    if len(counts):
-        table(counts, "classes", width="content")
+    if len(counts) and (fold := opened("Curves per class")):
+        with fold:
+            table(counts, "classes", width="content")
 
 
 def columns_panel(space: Workspace) -> None:

@@ -13,7 +13,7 @@ from gclass.ui import results
 from gclass.ui.angle_panel import twin_of
 from gclass.ui.cache import cached
 from gclass.ui.state import Workspace, set_control
-from gclass.ui.widgets import chart, headline, percent, plain, table
+from gclass.ui.widgets import chart, headline, opened, percent, plain, table
 
 
 def error_headline(space: Workspace) -> None:
@@ -53,8 +53,7 @@ def level_panel(space: Workspace) -> None:
         key="error_curve",
     )
     _level_choice(space)
-    listing = st.expander("The figures", on_change="rerun")
-    if listing.open:
+    if listing := opened("The figures"):
         frame = curve.table()
         with listing:
             table(frame, "error_by_level", frame.columns[1:6])
@@ -63,7 +62,7 @@ def level_panel(space: Workspace) -> None:
 def _level_choice(space: Workspace) -> None:
     rule = (space.settings.quadratic, space.settings.variant)
     subject = (space.data.digest, space.study.wavelet, *rule)
-    pressed = st.button("Let gclass choose $b_p$", help="Chosen for all classes together.")
+    pressed = st.button("Let gclass choose bₚ", help="Chosen for all classes together.")
     if not pressed and st.session_state.get("level_chosen_for") != subject:
         return
     choice = cached(error.pick_level, space.study, *rule, label="Choosing inside each fold")
@@ -73,7 +72,7 @@ def _level_choice(space: Workspace) -> None:
         st.rerun()
     low, high = choice.validation.interval
     st.info(
-        f"gclass chose $b_p$ = {choice.level:g}. Report the nested estimate, which repeats the "
+        f"gclass chose bₚ = {choice.level:g}. Report the nested estimate, which repeats the "
         f"choice inside each fold: **{percent(choice.validation.balanced_error)}** balanced error "
         f"over all classes (about {low:.0%} to {high:.0%})."
     )

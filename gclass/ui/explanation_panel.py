@@ -9,7 +9,7 @@ from gclass.figures.explanation import explanation_figure
 from gclass.ui import results
 from gclass.ui.cache import cached
 from gclass.ui.state import Workspace
-from gclass.ui.widgets import chart, plain, table
+from gclass.ui.widgets import chart, opened, plain, table
 
 _MOST_LISTED = 500
 
@@ -29,8 +29,9 @@ def explanation_panel(space: Workspace) -> None:
         "grey bar below zero corrects for something seen elsewhere, such as a baseline.",
         key="adaptive_pair",
     )
-    with st.expander("As a table"):
-        table(overall.table(), "adaptive_regions")
+    if fold := opened("As a table"):
+        with fold:
+            table(overall.table(), "adaptive_regions")
 
     st.markdown("**One curve's decision**")
     labels = labels_of(data)

@@ -11,7 +11,7 @@ from gclass.figures.noise import experiment_figure
 from gclass.ui.cache import cached
 from gclass.ui.noise_controls import NoiseChoices, wrapping_columns
 from gclass.ui.state import Workspace
-from gclass.ui.widgets import chart, percent, switch, table
+from gclass.ui.widgets import chart, opened, percent, switch, table
 
 
 def experiment_section(space: Workspace, choices: NoiseChoices) -> str:
@@ -44,9 +44,10 @@ def experiment_section(space: Workspace, choices: NoiseChoices) -> str:
         note = f"held out, at level {space.noise_level:g}"
         st.metric("Without correction", percent(outcome.naive[step]), delta_description=note)
         st.metric("With correction", percent(outcome.corrected[step]), delta_description=note)
-    with st.expander("The errors at each level"):
-        columns = ("Level", "Without correction", "With correction")
-        table(pd.DataFrame(dict(zip(columns, outcome[:3], strict=True))), "noise_experiment")
+    if fold := opened("The errors at each level"):
+        with fold:
+            columns = ("Level", "Without correction", "With correction")
+            table(pd.DataFrame(dict(zip(columns, outcome[:3], strict=True))), "noise_experiment")
     return f"""
 experiment = noise_experiment.set_up(study, pair, {space.noise_kind!r})
 outcome = noise_experiment.{run}(experiment, {", ".join(map(repr, arguments))})

@@ -95,7 +95,7 @@ def _pair(space: state.Workspace) -> tuple[int, int]:
 
 def _settings(reviewing: bool) -> Settings:
     fdr = st.select_slider(
-        "FDR level $b_p$",
+        "FDR level bₚ",
         FDR_LEVELS,
         Settings.fdr,
         format_func="{:g}".format,

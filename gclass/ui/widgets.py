@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gclass.analysis.export import to_csv
 from gclass.types import Progress
@@ -106,10 +107,20 @@ def tabs(*labels: str, key: str) -> list[Any]:
     return list(st.tabs(labels, key=key, bind="query-params"))
 
 
+def opened(label: str) -> DeltaGenerator | None:
+    """An expander, returned only while it is open.
+
+    Browsers are slow to load and draw tables, formulas and code, even folded away.
+    """
+    fold = st.expander(label, key=f"fold_{label}", on_change="rerun")
+    return fold if fold.open else None
+
+
 def show_code(code: str) -> None:
     """The Python that reproduces what the page shows."""
-    with st.expander("Reproduce in Python"):
-        st.code(code.strip(), language="python")
+    if fold := opened("Reproduce in Python"):
+        with fold:
+            st.code(code.strip(), language="python")
 
 
 @contextmanager

@@ -60,7 +60,7 @@ def new_page(browser, **options):
     return page
 
 
-def settle(page):
+def settle(page, timeout=PATIENCE_MS):
     """Wait until the script has finished and its charts are drawn, and check that it ran well."""
     idle = """() => document.querySelector('[data-test-script-state="notRunning"] h2')
         && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
@@ -69,7 +69,7 @@ def settle(page):
     # Twice, because an input takes a moment to start its run.
     for _ in range(2):
         page.wait_for_timeout(250)
-        page.wait_for_function(idle)
+        page.wait_for_function(idle, timeout=timeout)
     expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
     expect(page.get_by_text(INTERNAL_ERROR)).to_have_count(0, timeout=1000)
 

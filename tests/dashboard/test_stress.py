@@ -12,7 +12,6 @@ from gclass.analysis.settings import RULES
 VIEWS = {
     "data": ("data", {}),
     "features": ("features", {}),
-    "steps": ("features", {"features_view": "Benjamini–Hochberg steps"}),
     "regions": ("regions", {}),
     "scores plane": ("regions", {"plane": "Scores"}),
     "all classes": ("regions", {"plane": "Scores", "classes": "All"}),
