@@ -7,7 +7,7 @@ run: .venv/run.stamp
 	$(BIN)/gclass
 
 test: .venv/dev.stamp
-	$(BIN)/pytest
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

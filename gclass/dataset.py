@@ -1,6 +1,7 @@
 """Curves, their axis and what is known about each of them, in one immutable object."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -188,3 +189,10 @@ def check_labelled(labels: np.ndarray) -> None:
 def counted(number: int, singular: str, plural: str) -> str:
     """A number with its noun: "1 class", "1,278 curves"."""
     return f"{number:,} {singular if number == 1 else plural}"
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """The first few names, quoted, and how many more there are."""
+    every = list(names)
+    shown = ", ".join(repr(str(name)[:60]) for name in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"

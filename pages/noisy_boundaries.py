@@ -82,7 +82,7 @@ with stage:
                     "order",
                     "Noise order β",
                     noisy_rates.ORDERS,
-                    help="A higher order is a smoother noise, which erases more detail; 2 is Laplace.",
+                    help="A higher order is a smoother noise, which erases more; 2 is Laplace.",
                 )
             setup = lesson.setup
             chart(
@@ -95,10 +95,10 @@ with stage:
                         label="Simulating",
                     )
                 ),
-                "A separate simulated scene with known α and γ; means of 6 runs. Errors fall like n "
-                "to the minus exponent. The bounds are **reconstructed, not quoted**, and only their "
-                "slopes mean anything. They describe the worst scene as n grows: one scene can fall "
-                "faster, and the naive rule can lead until its bias shows.",
+                "A separate simulated scene with known α and γ; means of 6 runs. Errors fall like "
+                "n to the minus exponent. The bounds are **reconstructed, not quoted**, and only "
+                "their slopes mean anything. They describe the worst scene as n grows: one scene "
+                "can fall faster, and the naive rule can lead until its bias shows.",
                 key="rates",
             )
     if fold := opened("Formulas"):

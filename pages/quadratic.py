@@ -63,17 +63,17 @@ with stage:
         with distance:
             chart(
                 figures.perturbation_figure(cached(quadratic.perturbations, setup)),
-                "The simulated learning error (wrong where the best rule is right) shrinks with the "
-                "exact distance. Theorem 3.1 bounds it by a power of that distance, with an unknown "
-                "constant, so no bound is drawn.",
+                "The simulated learning error (wrong where the best rule is right) shrinks with "
+                "the exact distance. Theorem 3.1 bounds it by a power of that distance, with an "
+                "unknown constant, so no bound is drawn.",
                 key="perturbation",
             )
     if small_ball.open:
         with small_ball:
             chart(
                 figures.small_ball_figure(cached(quadratic.small_balls, unthresholded)),
-                "A change of ε in the score can flip only the points that score within ε of 0. This "
-                "is their share of class 0, with its bounds: dashed, or dotted if vacuous.",
+                "A change of ε in the score can flip only the points that score within ε of 0. "
+                "This is their share of class 0, with its bounds: dashed, or dotted if vacuous.",
                 key="small_ball",
             )
     if fold := opened("Formulas"):

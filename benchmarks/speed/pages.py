@@ -4,9 +4,12 @@ Controls are found on the page, so a new one is timed without being listed here.
 a value that the session has not seen, so nothing is timed from a cache that a user would lack.
 """
 
+import math
 import statistics
 import subprocess
 import time
+
+from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from benchmarks.common import print_table, print_target
 from benchmarks.speed.inputs import SIZES, csv_file, duration
@@ -16,7 +19,8 @@ ANALYSIS = ("Data", "Features", "Regions", "Error", "Noise", "Case")
 LESSONS = ("angle", "high_dimension", "quadratic", "noisy_boundaries")
 CONTROLS = ("stSlider", "stSelectbox", "stButtonGroup", "stRadio", "stCheckbox", "stNumberInput")
 
-LONGEST_MS = 600_000
+# Longer work is recorded as such and abandoned, which also shows that the page stays usable.
+LONGEST_S = 15
 
 STOPWATCH = """
 window.watch = {input: 0, paint: 0, progress: false};
@@ -34,7 +38,10 @@ new MutationObserver(changes => {
 
 def stopwatch(page):
     """Seconds from the last click to the last repaint, and whether progress was shown."""
-    harness.settle(page, LONGEST_MS)
+    try:
+        harness.settle(page, 1000 * LONGEST_S)
+    except BrowserTimeout:
+        return math.inf, page.evaluate("watch.progress")
     page.wait_for_function("performance.now() - watch.paint > 300")
     watch = page.evaluate("watch")
     return (watch["paint"] - watch["input"]) / 1000, watch["progress"]
@@ -104,7 +111,8 @@ def time_controls(page, area, place, seen):
                 if elapsed > 0.01:
                     yield f"{place}: {label}", elapsed, progress
                 undo()
-                harness.settle(page, LONGEST_MS)
+                if stopwatch(page)[0] == math.inf:
+                    return
 
 
 def time_page(page, title):
@@ -114,14 +122,17 @@ def time_page(page, title):
     yield from time_controls(page, "stMain", title, seen)
     for name in page.get_by_role("tab").filter(visible=True).all_inner_texts()[1:]:
         page.get_by_role("tab", name=name, exact=True).first.click()
-        yield f"{title}: open tab {name}", *stopwatch(page)
+        elapsed, progress = stopwatch(page)
+        yield f"{title}: open tab {name}", elapsed, progress
+        if elapsed == math.inf:
+            continue
         seen = {control for control in seen if not control[1].startswith("FDR")}
         yield from time_controls(page, "stMain", f"{title}, {name}", seen)
 
 
 def visitor(browser, url):
     page = harness.new_page(browser)
-    page.set_default_timeout(15_000)
+    page.set_default_timeout(40_000)
     page.add_init_script(STOPWATCH)
     page.goto(url)
     harness.settle(page)
@@ -134,7 +145,10 @@ def time_analysis(browser, url, file):
     for title in ANALYSIS:
         if title != "Data":
             page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
-            yield f"{title}: open page", *stopwatch(page)
+            elapsed, progress = stopwatch(page)
+            yield f"{title}: open page", elapsed, progress
+            if elapsed == math.inf:
+                continue
         yield from time_page(page, title)
     page.context.close()
 
@@ -152,7 +166,8 @@ def summarise(name, limit, timings):
     def shown():
         for row in timings:
             rows.append(row)
-            yield row[0], duration(row[1]), "shown" if row[2] else ""
+            wait = duration(row[1]) if row[1] < math.inf else f"over {LONGEST_S} s"
+            yield row[0], wait, "shown" if row[2] else ""
 
     print_table([name, "Repaint", "Progress"], shown())
     times = [row[1] for row in rows if "open " not in row[0]]

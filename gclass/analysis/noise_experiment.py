@@ -16,7 +16,7 @@ from gclass.rules import Moments, PairRules, class_moments, fit_rules, mean_test
 from gclass.rules.gaps import fill_gaps, typical_values
 from gclass.types import Floats, Ints, Progress, no_progress
 
-LEVELS = (0.0, 0.1, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
+LEVELS = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 MOST_PER_CLASS = 500
 _FOLDS = 5
 _MOST_DRAWS = 5

@@ -68,6 +68,8 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
     """
 
     _most_axes = 3
+    region_: regions.Region
+    vertical_: int | None
 
     def __init__(
         self,
@@ -146,7 +148,6 @@ class DeconvolutionClassifier(NoisyTrainingClassifier):
     def _learn(self, field: Field, wide: Floats, narrow: Floats) -> Floats:
         """Choose the region; return the bandwidth used, a free-form set's or a boundary's."""
         self.boundary_, self.vertical_, self.lower_ = "plug-in", None, None
-        self.region_: regions.Region
         if self.boundary == "plug-in":
             self.field_ = field.estimate(wide)
             self.region_ = regions.LevelSet(self.field_)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gclass.dataset import check_labelled, counted
+from gclass.dataset import check_labelled, counted, listed
 from gclass.errors import InputError, LimitError, SettingError
 from gclass.rules.moments import sample_codes
 from gclass.types import Ints
@@ -32,10 +32,10 @@ def check_classes(y: ArrayLike, groups: ArrayLike | None = None) -> tuple[np.nda
         )
     samples = np.bincount(_memberships(codes, sample_codes(groups, len(codes)))[1])
     if samples.min() < 2:
-        lonely = [repr(name) for name in classes[samples < 2].tolist()]
+        lonely = classes[samples < 2].tolist()
         raise InputError(
             f"Only one sample in {counted(len(lonely), 'class', 'classes')} of {len(classes)} "
-            f"({', '.join(lonely[:5])}{', …' if len(lonely) > 5 else ''}); validation needs at "
+            f"({listed(lonely)}); validation needs at "
             "least two per class. Merge or drop such classes, or check the label and group columns."
         )
     return classes, codes, samples

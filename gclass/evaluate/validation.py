@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gclass.dataset import listed
 from gclass.errors import EmptySelectionWarning, InputError
 from gclass.evaluate.folds import FOLDS, assign_folds
 from gclass.evaluate.outcome import Validation
@@ -63,7 +64,7 @@ def validate_on(
     classes, labels = fitted.classes_, np.asarray(y)
     if unknown := np.setdiff1d(labels, classes).tolist():
         raise InputError(
-            f"The test curves have labels that the training curves lack: {unknown[:5]}. "
+            f"The test curves have labels that the training curves lack: {listed(unknown)}. "
             "Spell the classes alike in both, or drop those curves."
         )
     truth = np.searchsorted(classes, labels)

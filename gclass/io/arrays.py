@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
+from gclass.dataset import listed
 from gclass.errors import InputError
 from gclass.io import limits
 from gclass.io import vocabulary as words
 from gclass.io.axes import is_ordered
+from gclass.io.damage import damage_reported
 from gclass.io.files import Upload
 from gclass.io.grid import Grid
 from gclass.io.matlab import matlab_variables
@@ -21,7 +23,6 @@ from gclass.io.options import EVERY_TABLE, Question, ReadOptions
 from gclass.io.part import Part, make_part
 from gclass.io.tables import read_table
 from gclass.io.vocabulary import is_named
-from gclass.io.wording import damage_reported, listed
 from gclass.types import Strings
 
 SUFFIXES = (".mat", ".npy", ".npz")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gclass.dataset import listed
 from gclass.errors import InputError
 from gclass.io import vocabulary as words
 from gclass.io.axes import Axis, is_ordered
@@ -14,7 +15,6 @@ from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct, make_part
 from gclass.io.vocabulary import is_named
 from gclass.io.wide import read_rows
-from gclass.io.wording import listed
 from gclass.types import Bools
 
 

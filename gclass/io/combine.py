@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from gclass.dataset import Dataset
+from gclass.dataset import Dataset, listed
 from gclass.errors import InputError
 from gclass.io import limits
 from gclass.io.part import Part
-from gclass.io.wording import listed
 from gclass.types import Floats
 
 # Axes whose points differ by less than this share of a step are one grid, written twice.

@@ -15,7 +15,7 @@ from charset_normalizer import from_bytes
 
 from gclass.errors import InputError
 from gclass.io import limits
-from gclass.io.wording import damage_reported
+from gclass.io.damage import damage_reported
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 STRAY = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gclass.dataset import listed
 from gclass.errors import GclassError, InputError, LimitError
 from gclass.io import arrays, jcampdx, workbook
 from gclass.io.delimited import read_delimited
@@ -10,7 +11,6 @@ from gclass.io.grid import Grid
 from gclass.io.options import EVERY_TABLE, Question, ReadOptions
 from gclass.io.part import Part
 from gclass.io.tables import read_table
-from gclass.io.wording import listed
 
 _REMEDIES = {
     ".pkl .pickle .joblib": "Pickles could run code and are never loaded; save the table as CSV",

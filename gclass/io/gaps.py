@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gclass.dataset import counted
+from gclass.dataset import counted, listed
 from gclass.errors import InputError
 from gclass.io.grid import as_slice
-from gclass.io.wording import listed
 from gclass.types import Bools, Floats, Ints, Strings
 
 # A gap is short when it spans at most this many points, or this share of the curve.

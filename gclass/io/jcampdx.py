@@ -11,10 +11,10 @@ import numpy as np
 
 from gclass.errors import InputError
 from gclass.io import limits, vocabulary
+from gclass.io.damage import damage_reported
 from gclass.io.files import Upload
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, make_part
-from gclass.io.wording import damage_reported
 from gclass.types import Floats
 
 # One character stands for the sign and the first digit.

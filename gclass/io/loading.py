@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from gclass.dataset import listed
 from gclass.errors import GclassError, InputError, LimitError, MissingAnswerError
 from gclass.io import limits, mrs
 from gclass.io import vocabulary as words
@@ -15,7 +16,6 @@ from gclass.io.grid import Grid
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, make_part
 from gclass.io.vocabulary import is_named
-from gclass.io.wording import listed
 from gclass.types import Progress
 
 _SHEET = re.compile(

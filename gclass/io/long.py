@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from gclass.dataset import listed
 from gclass.errors import InputError
 from gclass.io import limits
 from gclass.io import vocabulary as words
@@ -13,7 +14,6 @@ from gclass.io.grid import Grid
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct, make_part
 from gclass.io.vocabulary import is_named
-from gclass.io.wording import listed
 from gclass.types import Ints, Strings
 
 MOST_COLUMNS = 16

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gclass.dataset import Dataset, counted
+from gclass.dataset import Dataset, counted, listed
 from gclass.errors import InputError
 from gclass.io import limits, paths, replicates, roles
 from gclass.io import vocabulary as words
@@ -18,7 +18,6 @@ from gclass.io.label_sheet import Joined, join_sheet
 from gclass.io.loading import failure_notes, is_sheet, load
 from gclass.io.options import ReadOptions
 from gclass.io.part import Part, distinct
-from gclass.io.wording import listed
 from gclass.types import Progress, Strings, no_progress
 
 _SAMPLE_IN_ID = "sample in the ID"

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gclass.dataset import counted
+from gclass.dataset import counted, listed
 from gclass.errors import InputError
 from gclass.io import vocabulary
 from gclass.io.axes import is_even, is_ordered, starts_with_filler
 from gclass.io.grid import Grid, as_slice, count
 from gclass.io.notation import HASH
 from gclass.io.options import Question
-from gclass.io.wording import listed
 from gclass.types import Bools, Ints
 
 _COMMENT = re.compile(rf"(?:{HASH}|//|% |```)")

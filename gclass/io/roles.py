@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from gclass.dataset import listed
 from gclass.errors import InputError, LimitError
 from gclass.io import limits
 from gclass.io import vocabulary as words
 from gclass.io.options import NO_COLUMN, Question
 from gclass.io.vocabulary import is_named
-from gclass.io.wording import listed
 from gclass.types import Strings
 
 Columns = Mapping[str, Strings]

@@ -46,6 +46,7 @@ def test_measured_noise_is_used_or_explained(visit):
 
 def test_the_lessons_url_restores_it(visit):
     page = visit("/noisy_boundaries")
+    page.get_by_role("tab", name="How much does noise slow learning?").click()
     expect(page.get_by_text("reconstructed, not quoted")).to_be_attached()
     page.get_by_text("Deconvolution loses").click()
     settle(page)

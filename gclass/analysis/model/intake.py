@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from gclass.analysis.quality import ECHO_TIME_TOLERANCE_MS as TOLERANCE_MS
-from gclass.dataset import Dataset, counted
+from gclass.dataset import Dataset, counted, listed
 from gclass.errors import InputError, SettingError
 from gclass.prepare import Preparation, resample
 from gclass.types import Floats
@@ -127,7 +127,7 @@ def _with_features(data: Dataset, names: tuple[str, ...]) -> Dataset:
     if missing := [name for name in names if name not in column]:
         raise InputError(
             f"The table lacks {counted(len(missing), 'feature', 'features')} of the model's "
-            f"{len(names):,} ({', '.join(missing[:5])}{', …' if len(missing) > 5 else ''}). "
+            f"{len(names):,} ({listed(missing)}). "
             f"Add those columns, with the same names."
         )
     values = data.values[:, [column[name] for name in names]]

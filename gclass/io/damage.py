@@ -1,16 +1,9 @@
-"""Phrases that the readers' notes and errors share."""
+"""Turning a reading library's failure into a message for the user."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gclass.errors import GclassError, InputError
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    """The first few names, quoted, and how many more there are."""
-    every = list(names)
-    shown = ", ".join(repr(str(name)[:60]) for name in every[:most])
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
 
 
 @contextmanager
