@@ -18,7 +18,8 @@ _MOST_BYTES = 2**30
 
 
 def cached(function: Callable[..., Result], *args: Hashable, label: str | None = None) -> Result:
-    """`function(*args)`, computed once. With a label it also gets `progress=`, shown as a bar.
+    """`function(*args)`, computed once. A long wait shows a spinner; with a label, the function
+    also gets `progress=`, shown as a bar.
 
     Streamlit's own caches hash only a sample of a large array, and outlive "Clear data".
     """
@@ -26,7 +27,8 @@ def cached(function: Callable[..., Result], *args: Hashable, label: str | None =
     key = (function.__module__, function.__qualname__, *map(_identity, args))
     if key not in results:
         if label is None:
-            results[key] = function(*args)
+            with st.spinner("Computing"):
+                results[key] = function(*args)
         else:
             with progress(label) as report:
                 results[key] = function(*args, progress=report)

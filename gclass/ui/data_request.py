@@ -62,7 +62,7 @@ def read_submitted() -> None:
         return
     dismiss()
     try:
-        with st.spinner("Reading"), progress("Reading the files") as report:
+        with progress("Reading the files") as report:
             reading = examine(request.files, request.sheet, request.options, report)
     except Exception as error:
         # An interrupted run is no `Exception`, so its request is still there for the next one.

@@ -19,7 +19,8 @@ _CHART = {
     # Only buttons that work on this machine: Plotly's others can send a chart to its cloud.
     "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
 }
-_QUIET_SECONDS = 0.25
+# As long as Streamlit's spinner stays hidden.
+_QUIET_SECONDS = 0.5
 
 
 def plain(text: object) -> str:
@@ -125,17 +126,18 @@ def show_code(code: str) -> None:
 
 @contextmanager
 def progress(label: str) -> Iterator[Progress]:
-    """A bar that appears only if the work takes long. Each update lets a new input interrupt it."""
+    """A spinner and bar that appear only if the work is long. An update lets new input stop it."""
     slot = st.empty()
     due = time.monotonic() + _QUIET_SECONDS
 
     def report(fraction: float) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            slot.progress(min(max(float(fraction), 0.0), 1.0), label)
+            slot.progress(min(max(float(fraction), 0.0), 1.0))
             due = time.monotonic() + 0.1
 
     try:
-        yield report
+        with st.spinner(label):
+            yield report
     finally:
         slot.empty()
