@@ -9,7 +9,16 @@ from gclass.figures.regions import MOST_POINTS, regions_figure
 from gclass.ui import results
 from gclass.ui.cache import cached
 from gclass.ui.state import workspace
-from gclass.ui.widgets import chart, heading, opened, plain, show_code, switch, table
+from gclass.ui.widgets import (
+    chart,
+    heading,
+    opened,
+    plain,
+    show_code,
+    switch,
+    table,
+    wrapping_columns,
+)
 
 heading("Where is the boundary, and which curves lie near it?")
 space = workspace()
@@ -17,7 +26,7 @@ st.caption(results.about_data(space))
 study, settings, data = space.study, space.settings, space.study.data
 held_out = results.validation(space)
 
-controls, plot = st.columns([2, 5], gap="medium")
+controls, plot = wrapping_columns([2, 5], 240, key="regions_layout")
 with controls:
     plane = switch("Plane", ["Features", "Scores"], key="plane")
     everyone = len(data.classes) > 2 and switch("Classes", ["Pair", "All"], key="classes") == "All"

@@ -20,7 +20,7 @@ COMMANDS = (
 
 def gclass(arguments, folder):
     command = [sys.executable, "-m", "gclass", *arguments]
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
 
 
 def timed(command, size, folder):

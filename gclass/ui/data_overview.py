@@ -12,7 +12,7 @@ from gclass.ui.cache import cached
 from gclass.ui.data_options import option_controls, role_controls, worded
 from gclass.ui.failures import explained
 from gclass.ui.state import OWN_DATA, Workspace
-from gclass.ui.widgets import chart, opened, plain, table
+from gclass.ui.widgets import chart, opened, plain, table, wrapping_columns
 
 _MOST_NOTES = 40
 
@@ -47,7 +47,7 @@ def what_was_read(space: Workspace) -> None:
 
 def overview_panel(space: Workspace) -> None:
     """The prepared classes' bands, beside everything that was changed or set aside."""
-    left, right = st.columns([2, 1], gap="medium")
+    left, right = wrapping_columns([2, 1], 280, key="overview")
     notes = space.loaded.notes
     with left, explained():
         notes = space.data.notes

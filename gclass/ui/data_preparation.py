@@ -9,7 +9,7 @@ from gclass.figures.preparation import before_and_after
 from gclass.prepare import BASELINES, DERIVATIVES, NORMALISATIONS, Preparation
 from gclass.ui.failures import explained
 from gclass.ui.state import Workspace, set_preparation
-from gclass.ui.widgets import chart
+from gclass.ui.widgets import chart, wrapping_columns
 
 _NAMES = {
     "airpls": "airPLS",
@@ -25,7 +25,7 @@ _NAMES = {
 
 def preparation_panel(space: Workspace) -> None:
     raw, preparation = space.raw, space.settings.preparation
-    left, right = st.columns([1, 3], gap="large")
+    left, right = wrapping_columns([1, 3], 225, key="preparation_layout")
 
     def bound(step: str) -> dict[str, Any]:
         key = f"data_step_{step}"

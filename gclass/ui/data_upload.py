@@ -10,7 +10,7 @@ from gclass.io import Upload
 from gclass.ui import data_request
 from gclass.ui.data_options import option_controls, question_controls
 from gclass.ui.data_request import Request
-from gclass.ui.widgets import plain
+from gclass.ui.widgets import plain, wrapping_columns
 
 FORMS = (
     "CSV or text, XLSX, MATLAB, NumPy, JCAMP-DX, or MR spectra from the scanner; one table, many "
@@ -31,7 +31,9 @@ def upload_panel() -> None:
             _take_sheet,
         ),
     }
-    for number, (column, label) in enumerate(zip(st.columns(3), boxes, strict=True)):
+    for number, (column, label) in enumerate(
+        zip(wrapping_columns([1, 1, 1], 215, key="uploads"), boxes, strict=True)
+    ):
         several, hint, take = boxes[label]
         key = f"data_upload_{number}_{turn}"
         column.file_uploader(

@@ -1,11 +1,9 @@
 """The Noise page's controls. Its density and level are the sidebar's, and move with them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from gclass.analysis.features import feature_label
 from gclass.analysis.noise_plane import METHODS
@@ -13,7 +11,7 @@ from gclass.analysis.training import Pair, Study
 from gclass.noise import KINDS
 from gclass.ui.sidebar import NOISE_LEVELS
 from gclass.ui.state import Workspace, set_control
-from gclass.ui.widgets import switch
+from gclass.ui.widgets import switch, wrapping_columns
 
 REPLICATES, ERRORS = "from replicates", "from an error sample"
 
@@ -25,12 +23,6 @@ class NoiseChoices:
     measured: str | None
     future_is_noisy: bool
     method: str
-
-
-def wrapping_columns(shares: list[int], narrowest: int, *, key: str) -> Sequence[DeltaGenerator]:
-    """Columns that move to a new row on a tablet, rather than shrink under this many pixels."""
-    st.html(f"<style>.st-key-{key} .stColumn {{min-width: min(100%, {narrowest}px)}}</style>")
-    return st.container(key=key).columns(shares, gap="medium")
 
 
 def noise_controls(space: Workspace) -> NoiseChoices:

@@ -9,9 +9,9 @@ from gclass.analysis.noise_experiment import LEVELS, MOST_PER_CLASS, Outcome
 from gclass.analysis.noise_plane import METHODS
 from gclass.figures.noise import experiment_figure
 from gclass.ui.cache import cached
-from gclass.ui.noise_controls import NoiseChoices, wrapping_columns
+from gclass.ui.noise_controls import NoiseChoices
 from gclass.ui.state import Workspace
-from gclass.ui.widgets import chart, opened, percent, switch, table
+from gclass.ui.widgets import chart, opened, percent, switch, table, wrapping_columns
 
 
 def experiment_section(space: Workspace, choices: NoiseChoices) -> str:

@@ -16,10 +16,9 @@ from gclass.ui.noise_controls import (
     REPLICATES,
     NoiseChoices,
     plane_controls,
-    wrapping_columns,
 )
 from gclass.ui.state import Workspace
-from gclass.ui.widgets import chart, headline
+from gclass.ui.widgets import chart, headline, wrapping_columns
 
 _FEW_SAMPLES = 200
 # Under this, the noise is less than a tenth of a class's variance.

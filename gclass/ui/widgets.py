@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -88,6 +88,12 @@ def table(frame: pd.DataFrame, name: str, shares: Iterable[str] = (), **options:
         type="tertiary",
     )
     return shown
+
+
+def wrapping_columns(shares: list[int], narrowest: int, *, key: str) -> Sequence[DeltaGenerator]:
+    """Columns that move to a new row on a tablet, rather than shrink under this many pixels."""
+    st.html(f"<style>.st-key-{key} .stColumn {{min-width: min(100%, {narrowest}px)}}</style>")
+    return st.container(key=key).columns(shares, gap="medium")
 
 
 def switch(label: str, choices: list[str], *, key: str) -> str:
