@@ -85,7 +85,7 @@ def test_named_features_are_matched_by_name():
     backwards = gclass.Dataset(data.values[:, ::-1], feature_names=names[::-1])
     assert gclass.predict(model, backwards).labels.tolist() == data.labels.tolist()
     assert gclass.review_case(model, backwards).regions[0].name in names[13:18] + names[38:43]
-    with pytest.raises(InputError, match=r"lacks 1 feature .*\(g0\)"):
+    with pytest.raises(InputError, match=r"lacks 1 feature .*'g0'"):
         gclass.predict(model, gclass.Dataset(data.values[:, 1:], feature_names=names[1:]))
 
 
