@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
 from gclass.ui.failures import INTERNAL_ERROR
@@ -82,10 +83,19 @@ def go_to(page, title):
 
 def choose(page, label, option):
     """Pick from a drop-down list."""
-    page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).locator(
-        "input"
-    ).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    box = page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True))
+    # Scrolling closes an open list, and a click scrolls its target into view.
+    for tries_left in reversed(range(4)):
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")
+        page.wait_for_timeout(150)
+        box.locator("input").click()
+        try:
+            page.get_by_role("option", name=option, exact=True).click(timeout=5000)
+            return
+        except BrowserTimeout:
+            if not tries_left:
+                raise
+            box.locator("input").blur()
 
 
 def slide(page, label, steps):
