@@ -88,6 +88,11 @@ class Selection:
         """(kinds, size): which features pass which test."""
         return self.tests.adjusted[: len(self.kinds)] <= self.settings.fdr
 
+    @property
+    def count(self) -> int:
+        """How many features are selected. One that passes both tests counts once."""
+        return int(self.selected.any(axis=0).sum())
+
     @cached_property
     def ranked(self) -> tuple[Ints, Ints]:
         """The kind and the feature of each selection, strongest first."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 from zlib import crc32
 
 from gclass.analysis.envelopes import Envelope, class_envelopes
+from gclass.analysis.error.headline import Headline, error_headline
 from gclass.analysis.error.held_out import ErrorCurve, error_curve
 from gclass.analysis.error.samples import differs_by_sample, odd_curves
 from gclass.analysis.examples import EXAMPLES
@@ -11,6 +12,7 @@ from gclass.analysis.features.selection import Selection, pair_tests
 from gclass.analysis.training import Pair, Study
 from gclass.analysis.validation import level_path, validate
 from gclass.evaluate import by_sample as pooling
+from gclass.evaluate.interval import Estimate
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.path import FdrPath
 from gclass.types import Bools
@@ -53,6 +55,19 @@ def by_sample(space: Workspace, rule: str | None = None) -> pooling.SampleValida
 
 def _odd_curves(study: Study, _folds: int, held_out: Validation) -> Bools | None:
     return odd_curves(study, held_out)
+
+
+def error(space: Workspace, rule: str | None = None) -> Estimate:
+    """The balanced error by sample over all classes, as `gclass evaluate` gives it."""
+    held_out = validation(space, rule)
+    if differs_by_sample(held_out, space.aims):
+        return by_sample(space, rule).error
+    return Estimate(held_out.balanced_error, *held_out.interval)
+
+
+def headline_error(space: Workspace, rule: str | None = None) -> Headline:
+    """That error as every page leads with it: its label, value and note."""
+    return error_headline(space.study.data, rule or space.settings.rule, error(space, rule))
 
 
 def pair_curve(space: Workspace) -> ErrorCurve:

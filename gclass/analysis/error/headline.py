@@ -1,0 +1,39 @@
+"""The figures that lead a page or a report, in the same words everywhere."""
+
+import math
+from typing import NamedTuple
+
+from gclass.analysis.naming import error_name, rule_name
+from gclass.dataset import Dataset
+from gclass.evaluate.interval import Estimate
+
+INTERVAL = "95% interval {:.1%} to {:.1%}"
+
+
+class Headline(NamedTuple):
+    """A figure's name, its value, and a few words that qualify it."""
+
+    label: str
+    value: str
+    note: str
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.value}" + f" ({self.note})" * bool(self.note)
+
+
+def share_headline(label: str, share: Estimate) -> Headline:
+    """An error or another share, with its interval."""
+    if math.isnan(share.value):
+        return Headline(label, "–", "nothing to count")
+    return Headline(label, f"{share.value:.1%}", INTERVAL.format(share.low, share.high))
+
+
+def error_label(data: Dataset, rule: str) -> str:
+    """As in "Adaptive rule, balanced error by patient, 5 classes"."""
+    classes = f", {len(data.classes)} classes" * (len(data.classes) > 2)
+    return f"{rule_name(rule)}, {error_name(data, by_sample=True)}{classes}"
+
+
+def error_headline(data: Dataset, rule: str, error: Estimate) -> Headline:
+    """A rule's balanced error by sample over all classes."""
+    return share_headline(error_label(data, rule), error)
