@@ -6,6 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from gclass.ui.shell.access import Gate
+from gclass.ui.shell.background import redrawn_on_arrival
 from gclass.ui.shell.failures import explained
 from gclass.ui.shell.lifespan import lifespan
 from gclass.ui.shell.paper import download_for_paper
@@ -47,7 +48,7 @@ def main() -> None:
     with st.container(key="unseen"):
         rerun_on_reconnecting()
         download_for_paper()
-    with explained():
+    with explained(), redrawn_on_arrival():
         begin_run()
         if page in lessons:
             name_project_in_url()

@@ -12,7 +12,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gclass.project import result_files
+from gclass.project.jobs import Job
 from gclass.project.result_files import identity, wait_for_writing
+from gclass.types import Progress
 
 Result = TypeVar("Result")
 
@@ -30,18 +32,19 @@ class Results:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
         self._memory: OrderedDict[Hashable, Any] = OrderedDict()
+        self._jobs: dict[Hashable, Job] = {}
         self._lock = threading.Lock()
 
     def __call__(self, function: Callable[..., Result], *args: Any, **unkeyed: Any) -> Result:
         """`function(*args, **unkeyed)`, computed once. The keywords must not alter the result."""
-        key = _key(function, args)
-        result = self._memory.get(key, _ABSENT)
+        key, memory = _key(function, args), self._memory
+        result = memory.get(key, _ABSENT)
         is_new = result is _ABSENT
         if is_new:
             result = self._kept_or_computed(function, args, unkeyed)
         with self._lock:
-            self._memory[key] = result
-            self._memory.move_to_end(key)
+            memory[key] = result
+            memory.move_to_end(key)
             if is_new:
                 self._trim()
         return result
@@ -50,10 +53,31 @@ class Results:
         """Whether the result is in memory."""
         return _key(function, args) in self._memory
 
+    def start(
+        self, name: Hashable, work: Callable[[Progress], Any], function: Any, *args: Any
+    ) -> Job:
+        """The job that works on this call. It replaces one of that name with other arguments."""
+        if job := self.running(function, *args):
+            return job
+        if outdated := self._jobs.get(name):
+            outdated.is_wanted = False
+        job = self._jobs[name] = Job(_key(function, args), work)
+        return job
+
+    def running(self, function: Callable[..., Any], *args: Any) -> Job | None:
+        """The job that was started for this call, even if it has ended since."""
+        key = _key(function, args)
+        return next((job for job in list(self._jobs.values()) if job.key == key), None)
+
+    def abandon_jobs(self) -> None:
+        while self._jobs:
+            self._jobs.popitem()[1].is_wanted = False
+
     def clear(self) -> None:
-        """Forget every result, on disk too."""
+        """Forget every result, on disk too, and those that are still being computed."""
+        self.abandon_jobs()
         with self._lock:
-            self._memory.clear()
+            self._memory = OrderedDict()
         if self.folder:
             wait_for_writing()
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -63,9 +87,9 @@ class Results:
         if path:
             with suppress(*result_files.UNREADABLE):
                 return result_files.read(path)
-        start = perf_counter()
+        start, memory = perf_counter(), self._memory
         result = function(*args, **unkeyed)
-        if path and perf_counter() - start >= WORTH_KEEPING_S:
+        if path and memory is self._memory and perf_counter() - start >= WORTH_KEEPING_S:
             result_files.write_soon(path, result)
         return result
 

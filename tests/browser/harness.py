@@ -73,9 +73,10 @@ def new_page(browser, **options):
 
 
 def settle(page, timeout=PATIENCE_MS):
-    """Wait until the script has finished and its charts are drawn, and check that it ran well."""
+    """Wait until all results have arrived and are drawn, and check that the script ran well."""
     idle = """() => document.querySelector('[data-test-script-state="notRunning"] h2')
         && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+        && !document.querySelector('[class*="st-key-arriving_"]')
         && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
             .every(chart => !chart.offsetParent || chart.querySelector('.main-svg'))"""
     # Twice, because an input takes a moment to start its run.

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from tests.ui.visitors import give_data
+from tests.ui.visitors import arrived, give_data
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def open_page():
         if data is not None:
             give_data(app, data)
         app.query_params.update(query)
-        app.switch_page(f"../../pages/{page}.py").run()
+        arrived(app.switch_page(f"../../pages/{page}.py").run())
         assert not app.exception
         assert not app.error, app.error[0].value
         assert app.header

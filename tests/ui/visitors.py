@@ -11,6 +11,14 @@ def give_data(app, data):
         app.session_state["project"].use_data(data)
 
 
+def arrived(app):
+    """Run the app again, as its browser would, until nothing is left in the background."""
+    while "awaited" in app.session_state and (jobs := app.session_state["awaited"]):
+        assert all(job.wait(120) for job in jobs)
+        app.run()
+    return app
+
+
 def plain_workspace(settings, example="curves"):
     """Within a script that shows one panel: the project's data, or else the example."""
     from gclass.ui.shell.state import OWN_DATA, Workspace

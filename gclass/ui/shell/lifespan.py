@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from gclass.ui.shell import warm_up
+from gclass.ui.shell import imports, warm_up
 from gclass.ui.shell.access import GUESTS
 
 
@@ -18,6 +18,7 @@ async def lifespan(_app: Any) -> AsyncIterator[None]:
             await asyncio.sleep(60)
             await asyncio.to_thread(GUESTS.expire)
 
+    imports.take_turns()
     warm_up.start()
     task = asyncio.create_task(watch())
     try:

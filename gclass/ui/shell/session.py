@@ -169,6 +169,7 @@ def _switch() -> None:
         return
     other, carried = state["next_project"]
     if "project" in state:
+        state["project"].results.abandon_jobs()
         state["project"].release()
     lasting = ("visitor", "guest", "library", "unsaved_texts")
     kept = {key: state[key] for key in lasting if key in state}

@@ -20,10 +20,7 @@ def start() -> None:
 
 
 def finish(for_owner: bool) -> Project | None:
-    """The owner's last project with its curves loaded, for the first of their tabs only.
-
-    Every page waits here, since two threads that import the same libraries can fail.
-    """
+    """The owner's last project with its curves loaded, for the first of their tabs only."""
     for thread in _threads:
         thread.join()
     with suppress(IndexError):
