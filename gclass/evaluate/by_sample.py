@@ -330,8 +330,8 @@ def by_sample(
         fold,
         margins,
         shares,
-        None,
-        called,
+        leaders=called,
+        separated=validation.separated,
     )
     rivals = [logsumexp(np.delete(scores, code, axis=1), axis=1) for code in range(len(names))]
     owner = specimens(validation.sample, validation.truth)

@@ -86,14 +86,25 @@ def wilson_interval(error: float, samples: Floats) -> tuple[float, float]:
     return max(0.0, min(centre - half, error)), min(1.0, max(centre + half, error))
 
 
+def guessing_interval(error: float, samples: Floats) -> tuple[float, float]:
+    """The interval where the rule fitted to all samples has no feature, and so errs at chance.
+
+    It keeps Wilson's width, as a point would claim that the classes are known to be alike.
+    """
+    low, high = wilson_interval(error, samples)
+    chance = 1 - 1 / len(samples)
+    return min(low, chance), max(high, chance)
+
+
 def cross_validation_interval(
     error: float, samples: Floats, guessed: float = 0.0
 ) -> tuple[float, float]:
     """The interval for the rule fitted to all samples, from its cross-validated error.
 
     Folds share their training curves, so their errors go together and Wilson's is too narrow.
-    `guessed` is the share of contests between classes in which a fold's rule had no feature.
-    A rule so near its threshold gains much from the samples that folds leave out.
+    `guessed` is the share of contests between classes in which a fold's rule had no feature,
+    though the rule fitted to all samples has. A rule so near its threshold gains much from the
+    samples that folds leave out.
     """
     low, high = wilson_interval(error, samples)
     shift = _SHIFT * float(np.cbrt(guessed)) * (high - error)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from gclass.errors import check_option
-from gclass.evaluate.interval import cross_validation_interval, wilson_interval
+from gclass.evaluate.interval import cross_validation_interval, guessing_interval, wilson_interval
 from gclass.rules.vote import class_pairs
 from gclass.types import Bools, Floats, Ints
 
@@ -57,6 +57,8 @@ class Validation:
     origin : what was validated, if that is known, so that it is reused for nothing else.
     leaders : (n, K) the classes with the top score, of which `predicted` is the first.
     split_errors : the balanced error of each split, if there were several.
+    separated : (K, K) the pairs of classes for which the rule fitted to all curves has features;
+        looked up only if it `lacks_rules`.
     """
 
     classes: np.ndarray
@@ -69,6 +71,7 @@ class Validation:
     origin: object = None
     leaders: Bools | None = None
     split_errors: tuple[float, ...] = ()
+    separated: Bools | None = None
 
     @property
     def repeats(self) -> int:
@@ -79,6 +82,13 @@ class Validation:
     def undecided(self) -> Bools:
         """The curves for which the rule had no one class to name."""
         return self.votes.max(axis=1) < 1
+
+    @property
+    def lacks_rules(self) -> bool:
+        """Whether in some fold a pair of classes had no feature."""
+        # A margin against the curve's own class may be NaN too; a pipeline gives zeros for NaN.
+        is_blank = np.bincount(self.fold, self.margins.any(axis=1))[self.fold] == 0
+        return bool(np.isnan(self.margins).sum() > len(self.truth) or is_blank.any())
 
     @cached_property
     def wrong(self) -> Floats:
@@ -135,12 +145,17 @@ class Validation:
         return Roc.of(*map(np.nan_to_num, self.pair_scores(first, second)))
 
     def _interval(self, error: float, codes: Any) -> tuple[float, float]:
+        samples, rows = self._samples[codes], np.isin(self.truth, codes)
         if not self.fold.any():
-            return wilson_interval(error, self._samples[codes])
-        contests = self.margins[:, codes][np.isin(self.truth, codes)]
-        # A curve's margin against its own class may be NaN or zero.
-        ruled = np.count_nonzero(np.nan_to_num(contests)) / len(contests) / (len(codes) - 1)
-        return cross_validation_interval(error, self._samples[codes], 1 - ruled)
+            return wilson_interval(error, samples)
+        if self.separated is None:
+            return cross_validation_interval(error, samples)
+        is_ruled = self.separated[self.truth[rows]][:, codes]
+        if not is_ruled.any():
+            return guessing_interval(error, samples)
+        is_guessed = np.nan_to_num(self.margins[rows][:, codes]) == 0
+        gained = np.sum(is_ruled & is_guessed) / rows.sum() / (len(codes) - 1)
+        return cross_validation_interval(error, samples, gained)
 
     @cached_property
     def votes(self) -> Floats:

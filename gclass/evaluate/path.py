@@ -1,8 +1,8 @@
 """The FDR rule's held-out error at many levels at once, without refitting."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,13 +80,17 @@ class FdrPath:
 
 
 class HeldOut(NamedTuple):
-    """Some folds' rows, and for each of those folds the class moments of all other rows."""
+    """Some folds' rows, and for each of those folds the class moments of all other rows.
+
+    `whole` has those of every row, at least where the first fold is among these.
+    """
 
     rows: Ints
     features: Floats
     fold: Ints
     moments: Moments
     lines: Ints
+    whole: Moments | None
 
 
 def fdr_path(
@@ -151,6 +155,7 @@ def fdr_path(
     step = max(1, 32 * BLOCK // (len(classes) ** 2 * len(ascending)))
     deviations = needs_deviations(quadratic, variant)
     refit = fold_features(steps, X, truth, sample, wavelet)
+    whole: Any = None
     by_split = (hold_out(features, truth, sample, fold, deviations, refit) for fold in splits)
     for split, held in ((split, held) for split, each in enumerate(by_split) for held in each):
         # Pairs that lose no curve to a fold keep the same lines, and so share one rule.
@@ -172,6 +177,7 @@ def fdr_path(
             units = np.abs(vote.pairwise_scores(deviation[rule], deviation[rule] > 0, len(classes)))
             own = (truth[rows], slice(None), order)
             margins[split][:, rows] = np.moveaxis(table[own] / units[own], -1, 0)
+        whole = held.whole or whole
         done += len(held.rows)
         progress(done / splits.size)
 
@@ -179,8 +185,16 @@ def fdr_path(
         found = (predicted[at], sample, splits[at[0]], margins[at], probabilities[at])
         return Validation(classes, truth, *found, leaders=leaders[at])
 
-    medians = (median_split([validation(s, level) for s in range(len(splits))]) for level in place)
-    return FdrPath(given, classes, truth, sample, tuple(medians))
+    @cache
+    def separated_by_all() -> Bools:
+        terms = fit_rules(whole, pairs, ascending, quadratic, variant).total()
+        return ~np.isnan(vote.pairwise_scores(terms, terms > 0, len(classes)))
+
+    def median(level: int) -> Validation:
+        own = median_split([validation(split, level) for split in range(len(splits))])
+        return replace(own, separated=separated_by_all()[..., level]) if own.lacks_rules else own
+
+    return FdrPath(given, classes, truth, sample, tuple(map(median, place)))
 
 
 def fold_features(
@@ -221,7 +235,8 @@ def hold_out(
     for first in range(0, folds, step):
         rows = np.flatnonzero((fold >= first) & (fold < first + step))
         numbers = fold[rows] - first
-        yield HeldOut(rows, features[rows], numbers, *downdater.without(rows, numbers))
+        rest = downdater.without(rows, numbers)
+        yield HeldOut(rows, features[rows], numbers, *rest, downdater.whole)
 
 
 def _held_out_alone(
@@ -238,7 +253,9 @@ def _held_out_alone(
     if np.isnan(filled).any():
         filled = fill_gaps(filled, typical_values(filled[train]))
     moments = class_moments(filled[train], truth[train], sample[train], deviations=deviations)
-    return HeldOut(rows, filled[rows], rows * 0, moments, np.arange(truth.max() + 1)[None])
+    # What a fold learns owes nothing to labels, so the first one's stands in for the cohort's.
+    whole = None if number else class_moments(filled, truth, sample, deviations=deviations)
+    return HeldOut(rows, filled[rows], rows * 0, moments, np.arange(truth.max() + 1)[None], whole)
 
 
 def checked_features(X: ArrayLike, rows: int, wavelet: str | None) -> Floats:

@@ -1,5 +1,6 @@
 """Choosing the FDR level, and the honest error of having chosen it."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -92,8 +93,8 @@ def choose_fdr(
         }
         nested.append(Validation(outer.classes, codes, *held_out, **more))
         errors.append(outer.balanced_error)
-    level = ascending[np.median(errors, axis=0).round(12).argmin()]
-    return FdrChoice(float(level), median_split(nested))
+    level = float(ascending[np.median(errors, axis=0).round(12).argmin()])
+    return FdrChoice(level, replace(median_split(nested), separated=outer.at(level).separated))
 
 
 def _best_level(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -81,7 +82,12 @@ def cross_validate(
             name: np.concatenate([part[name] for part in parts])[place] for name in parts[0]
         }
         validations.append(Validation(classes, truth, sample=sample, fold=fold, **found))
-    return median_split(validations)
+    held_out = median_split(validations)
+    if not held_out.lacks_rules:
+        return held_out
+    whole = fitted_copy(estimator, curves, labels, None if groups is None else sample)
+    is_decided = np.nan_to_num(_judge(whole, curves, truth, classes)["margins"]) != 0
+    return replace(held_out, separated=(truth == np.arange(len(classes))[:, None]) @ is_decided)
 
 
 def _run(jobs: list[Callable[[], dict[str, Any]]], number: int) -> dict[str, Any]:

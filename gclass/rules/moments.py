@@ -140,12 +140,12 @@ class Downdater:
     ) -> None:
         self._features, self._codes = features, codes
         self._weights = replicate_weights(codes, groups)
-        self._whole = class_moments(features, codes, groups, deviations=deviations)
+        self.whole = class_moments(features, codes, groups, deviations=deviations)
         self._of_samples = None
-        if self._whole.between is not None:
+        if self.whole.between is not None:
             means, classes, self._sample = sample_means(features, codes, groups)
             self._of_samples = Downdater(means, classes, None)
-        members = [np.flatnonzero(codes == code) for code in range(len(self._whole))]
+        members = [np.flatnonzero(codes == code) for code in range(len(self.whole))]
         self._sorted = [
             (rows, SortedColumns(features[rows], self._weights[rows]))
             for rows in (members if deviations else [])
@@ -156,7 +156,7 @@ class Downdater:
 
         Returns a table of moments, and its line for each fold and class, (folds, K).
         """
-        whole, codes = self._whole, self._codes[rows]
+        whole, codes = self.whole, self._codes[rows]
         cells, cell = np.unique(fold * len(whole) + codes, return_inverse=True)
         before = whole[cells % len(whole)]
         summing = sparse.csr_array((self._weights[rows], (cell, np.arange(len(rows)))))

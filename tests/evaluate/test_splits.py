@@ -2,10 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse, stats
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import ExtraTreeClassifier
 
 import gclass
+from gclass.evaluate.by_sample import by_sample
 from gclass.evaluate.folds import assign_splits
+from gclass.evaluate.interval import cross_validation_interval, wilson_interval
 from gclass.evaluate.validation import validate_on
 
 pytestmark = pytest.mark.filterwarnings("ignore::gclass.errors.EmptySelectionWarning")
@@ -99,6 +102,40 @@ def test_a_rule_without_features_errs_at_chance_and_favours_no_class(sizes):
     assert found.undecided.all()
     assert found.confusion.sum(axis=1).tolist() == list(sizes)
     assert np.ptp(found.confusion, axis=1).max() <= 1
+
+
+@pytest.mark.parametrize("sizes", [(15, 15), (6, 20), (8, 8, 8)])
+def test_on_noise_the_interval_does_not_lean_towards_success(sizes):
+    X, y, groups = cohort(0, sizes, 0, replicates=2)
+    expected = wilson_interval(1 - 1 / len(sizes), np.array(sizes))
+    rule = gclass.FDRClassifier(wavelet=None)
+    refitted = [
+        gclass.cross_validate(r, X, y, groups, repeats=1) for r in (rule, make_pipeline(rule))
+    ]
+    path = gclass.fdr_path(X, y, [0.01], groups, wavelet=None).at(0.01)
+    chosen = gclass.choose_fdr(X, y, [1e-4, 1e-3], groups, wavelet=None, folds=3).validation
+    for found in (*refitted, path, chosen, by_sample(path)):
+        assert found.interval == pytest.approx(expected)
+    assert path.pair(0, 1).interval == pytest.approx(wilson_interval(0.5, np.array(sizes[:2])))
+
+
+def test_the_interval_leans_down_if_only_the_whole_cohort_finds_a_feature():
+    X, y, _ = cohort(1, (6, 6), 4)
+    levels = np.geomspace(1e-8, 0.1, 60)
+    path = gclass.fdr_path(X, y, levels, wavelet=None, folds=3)
+    rules = (gclass.FDRClassifier(level, wavelet=None) for level in levels)
+    rule = next(rule for rule in rules if rule.fit(X, y).separated_.any())
+    for found in (path.at(rule.fdr), gclass.cross_validate(rule, X, y, folds=3)):
+        assert found.undecided.all()
+        assert found.interval[0] < 1 - rule.score(*cohort(99, (500, 500), 4)[:2]) < 0.1
+
+
+def test_a_trees_tied_scores_are_no_empty_rule():
+    X, y, _ = cohort(0, (12, 12, 12), 0)
+    found = gclass.cross_validate(ExtraTreeClassifier(random_state=0), X, y, repeats=1)
+    assert (found.margins == 0).sum() > len(y)
+    expected = cross_validation_interval(found.balanced_error, np.full(3, 12))
+    assert found.interval == pytest.approx(expected)
 
 
 def test_a_test_set_gets_wilsons_own_interval():
