@@ -6,19 +6,23 @@ import numpy as np
 import pandas as pd
 
 from gclass import theory
+from gclass.analysis.error.headline import Headline
+from gclass.analysis.naming import error_name
 from gclass.analysis.settings import FDR_LEVELS
 from gclass.analysis.training import Pair, Study
+from gclass.dataset import Dataset
 from gclass.evaluate.identifiability import SeparationEstimate, estimate_separation
 from gclass.evaluate.outcome import PairResult
 from gclass.evaluate.path import FdrPath
 from gclass.evaluate.prediction import gaussian_prediction
-from gclass.evaluate.twin import LearningCurve, Twin, TwinPath, twin_path
+from gclass.evaluate.twin import Twin, TwinPath, twin_path
+from gclass.evaluate.twin.results import MOST_EMPTY
 from gclass.rules import fit_rules
 from gclass.simulate.curves import Truth
 from gclass.types import Floats, Ints, Progress, no_progress
-from gclass.words import counted
 
 _COIN = 0.495
+_ANGLE = "Linear FDR rule, angle α"
 _BOUNDED = {
     "excess": "Excess: error above the Bayes error",
     "learning_error": "Learning error: wrong where the best rule is right",
@@ -50,20 +54,19 @@ def pair_twin(
     study: Study,
     pair: Pair,
     variant: str = "robust",
-    sizes: tuple[float, ...] | None = None,
     progress: Progress = no_progress,
     levels: tuple[float, ...] = FDR_LEVELS,
 ) -> TwinPath:
-    """The twin of two classes at these levels; by default at full size and `fold_size`."""
-    features, codes, sample = _pair_rows(study, pair)
+    """The twin of two classes at these levels, at full size and `fold_size`."""
+    values, codes, sample = _pair_rows(study, pair, study.data.values)
     return twin_path(
-        features,
+        values,
         codes,
         levels,
         sample,
-        wavelet=None,
+        wavelet=study.basis.wavelet,
         variant=variant,
-        sizes=sizes or (fold_size(study, pair), 1.0),
+        sizes=(fold_size(study, pair), 1.0),
         progress=progress,
     )
 
@@ -77,18 +80,18 @@ def observe_pair(study: Study, pair: Pair, linear_path: FdrPath) -> Observed:
             level: gaussian_prediction(*each.pair_scores(*pair)).separation
             for level, each in held_out.items()
         },
-        estimate=estimate_separation(*_pair_rows(study, pair)),
+        estimate=estimate_separation(*_pair_rows(study, pair, study.features)),
         size=fold_size(study, pair),
     )
 
 
-def _pair_rows(study: Study, pair: Pair) -> tuple[Floats, Ints, Ints | None]:
-    """The features, codes 0 and 1, and samples of two classes."""
+def _pair_rows(study: Study, pair: Pair, values: Floats) -> tuple[Floats, Ints, Ints | None]:
+    """The values, codes 0 and 1, and samples of two classes."""
     first, second = study.pair_codes(pair)
     chosen = (study.codes == first) | (study.codes == second)
     rows = slice(None) if chosen.all() else chosen
     sample = None if study.data.groups is None else study.sample[rows]
-    return study.features[rows], (study.codes[rows] == second).astype(int), sample
+    return values[rows], (study.codes[rows] == second).astype(int), sample
 
 
 def true_angles(
@@ -144,27 +147,57 @@ def fit_statement(twin: Twin, observed: PairResult) -> str:
         return f"The Gaussian model is consistent with these data: {figures}."
     return (
         f"The Gaussian model does not fit these data: {figures}. Trust the observed error, and "
-        "read the angle, the bounds and the learning curve as rough guides only."
+        "read the angle and the bounds as rough guides only."
     )
 
 
-def growth_statement(curve: LearningCurve, target: float) -> str:
-    """How many more samples the twin needs for an error of at most `target`."""
-    more = curve.more_samples_for(target)
-    if more is None:
+def angle_headline(twin: Twin) -> Headline:
+    """α with its range, or that the data cannot pin it down. Pages and reports all word it so."""
+    if np.isnan(twin.alpha):
+        return no_angle("nothing is selected")
+    spread = "90% range {} to {}".format(*map(degrees, twin.alpha_range))
+    if twin.pins_alpha:
+        return Headline(_ANGLE, degrees(twin.alpha), spread)
+    return Headline(
+        _ANGLE, "Not pinned down", "mostly nothing is selected" if _seldom(twin) else spread
+    )
+
+
+def no_angle(reason: str) -> Headline:
+    """The headline where there is no α."""
+    return Headline(_ANGLE, "–", reason)
+
+
+def angle_statement(twin: Twin) -> str:
+    """The same in full sentences, with the reason."""
+    if np.isnan(twin.alpha):
+        return "The linear FDR rule selects nothing at this level, so it has no boundary and no α."
+    spread = "{} to {}".format(*map(degrees, twin.alpha_range))
+    if twin.pins_alpha:
         return (
-            f"Even {curve.sizes[-1]:g} times as many samples would leave about "
-            f"{curve.errors[-1]:.1%} error. Try another FDR level, preparation or rule."
+            f"The linear FDR rule's boundary is turned about {degrees(twin.alpha)} from the best "
+            f"one (α, 90% range {spread}), in a Gaussian model of these data."
         )
-    if more == 0:
-        return f"The present samples already reach {target:.1%} error."
-    nearest = curve.twins[int(np.argmin(np.abs(curve.errors - target)))]
-    rounded = int(float(f"{more:.2g}"))
+    if _seldom(twin):
+        return (
+            "These data cannot pin α down: with slightly different samples, the linear FDR rule "
+            f"mostly selects nothing at this level. When it does select, α is {spread}."
+        )
     return (
-        f"About {counted(rounded, 'more sample', 'more samples')}, shared between the two classes "
-        f"as now, would bring the error to {target:.1%} on average. The twin's range near "
-        f"that size is {percent_range(nearest.error_range)}."
+        f"These data cannot pin α down: it may be anywhere from {spread} (90% range). They show "
+        "how well the linear FDR rule does, but hardly how much better the best rule would do."
     )
+
+
+def _seldom(twin: Twin) -> bool:
+    return twin.empty_share > MOST_EMPTY
+
+
+def bayes_headline(twin: Twin, data: Dataset) -> Headline:
+    """The least error that any rule could have in the twin, with its range."""
+    spread = "90% range {:.1%} to {:.1%}".format(*twin.bayes_range)
+    label = f"Bayes rule, {error_name(data, by_sample=False)}"
+    return Headline(label, f"{twin.bayes_error:.1%}", spread)
 
 
 def degrees(angle: float) -> str:

@@ -47,7 +47,8 @@ def gaussian_twin(
 
     Returns
     -------
-    A `Twin`: `error`, `bayes_error` and the angle `alpha`, with their ranges.
+    A `Twin`: `error`, `bayes_error` and the angle `alpha`, with their 90% ranges, and
+    `pins_alpha`, which is false when the data leave the angle open.
 
     Examples
     --------
@@ -122,4 +123,4 @@ def twin_path(
         )
         for by_size, *geometry in zip(twins.values(), *rules, strict=True):
             by_size[size] = Twin(AffineGeometry(*geometry))
-    return TwinPath(pair.samples, twins)
+    return TwinPath(pair.samples, pair.total, twins)

@@ -29,6 +29,7 @@ class Pair:
     Attributes
     ----------
     samples : (2,) samples per class.
+    total : how many there are. One that has curves of both classes counts once.
     difference : (p,) observed difference of the class means.
     reweighting : (p,) how that changes when curves, not samples, weigh equally.
     variances : (2, p) class variances.
@@ -39,6 +40,7 @@ class Pair:
     """
 
     samples: Ints
+    total: int
     difference: Floats
     reweighting: Floats
     variances: Floats
@@ -84,7 +86,8 @@ def summarise_pair(
     pooled = np.average(variance, axis=0, weights=samples - 1)
     deviation = np.sqrt(pooled)
 
-    cell = np.unique(sample_codes(groups, len(codes)) * 2 + codes, return_inverse=True)[1]
+    sample = sample_codes(groups, len(codes))
+    cell = np.unique(sample * 2 + codes, return_inverse=True)[1]
     most = _MOST_ROWS if len(varying) <= _LARGEST_DECOMPOSITION else _LARGEST_DECOMPOSITION
     between, within_root = _split_residuals(features, codes, cell, most, rng)
     # The rule learns from samples, but its error counts curves, so here each curve weighs one.
@@ -100,6 +103,7 @@ def summarise_pair(
         class_roots.append(smallest_root(root / lengths * wanted))
     return Pair(
         samples=samples,
+        total=int(sample.max() + 1),
         difference=(mean[1] - mean[0]) / deviation,
         reweighting=np.diff(curves.mean - moments.mean, axis=0)[0, varying] / deviation,
         variances=variance / pooled,

@@ -8,10 +8,13 @@ import numpy as np
 
 from gclass import theory
 from gclass.errors import check_option
+from gclass.evaluate.extrapolation import COVERAGE, more_samples
 from gclass.types import Floats, Ints
 
-COVERAGE = 0.9
-"""The central share of the draws that a range holds."""
+WIDEST_PINNED = np.radians(30)
+"""A range of α that is wider, a third of all acute angles, does not pin it down."""
+MOST_EMPTY = 0.5
+"""Nor is it pinned down when a larger share of the draws select nothing."""
 
 
 class Limits(NamedTuple):
@@ -33,8 +36,11 @@ class Twin:
     geometry: theory.AffineGeometry
 
     def __repr__(self) -> str:
+        low, high = np.degrees(self.alpha_range)
+        doubt = "" if self.pins_alpha else ", not pinned down"
+        angle = f"α {np.degrees(self.alpha):.0f}° ({low:.0f}° to {high:.0f}°{doubt})"
         return (
-            f"<Twin: error {self.error:.1%}, α {np.degrees(self.alpha):.0f}°, "
+            f"<Twin: error {self.error:.1%}, {'no α' if np.isnan(low) else angle}, "
             f"Bayes error {self.bayes_error:.1%}, {self.empty_share:.0%} of draws empty>"
         )
 
@@ -60,6 +66,12 @@ class Twin:
     @property
     def alpha_range(self) -> tuple[float, float]:
         return _central(self._selecting.alpha)
+
+    @property
+    def pins_alpha(self) -> bool:
+        """Whether the data pin α down: most draws have one, and its range is within 30°."""
+        low, high = self.alpha_range
+        return bool(self.empty_share <= MOST_EMPTY and high - low <= WIDEST_PINNED)
 
     @property
     def empty_share(self) -> float:
@@ -120,20 +132,19 @@ class LearningCurve:
     def more_samples_for(self, error: float) -> int | None:
         """Samples to add, in the present class proportions; None if no size reaches this error."""
         ahead = self.sizes >= 1
-        samples, errors = self.samples[ahead], self.errors[ahead]
-        if not np.any(errors <= error):
-            return None
-        reached = int(np.argmax(errors <= error))
-        step = [reached, max(reached - 1, 0)]
-        needed = np.exp(np.interp(error, errors[step], np.log(samples[step])))
-        return int(np.ceil(round(needed - samples[0] / self.sizes[ahead][0], 6)))
+        present = self.samples[0] / self.sizes[0]
+        return more_samples(error, present, self.samples[ahead], self.errors[ahead])
 
 
 @dataclass(frozen=True)
 class TwinPath:
-    """Twins by FDR level and training size, all from the same drawn truths."""
+    """Twins by FDR level and training size, all from the same drawn truths.
+
+    `samples` counts each class's. In `total`, one that has curves of both counts once.
+    """
 
     samples: Ints
+    total: int
     twins: dict[float, dict[float, Twin]]
 
     def at(self, fdr: float, size: float = 1.0) -> Twin:
@@ -144,7 +155,7 @@ class TwinPath:
     def learning_curve(self, fdr: float) -> LearningCurve:
         check_option("fdr", fdr, self.twins)
         sizes = np.array(list(self.twins[fdr]))
-        return LearningCurve(sizes, sizes * self.samples.sum(), tuple(self.twins[fdr].values()))
+        return LearningCurve(sizes, sizes * self.total, tuple(self.twins[fdr].values()))
 
 
 def _mean(values: Floats) -> float:

@@ -1,4 +1,4 @@
-"""Figures of the Gaussian twin: the two boundaries, the path over b_p and the learning curve."""
+"""Figures of the Gaussian twin: the two boundaries, and the angle and error over b_p."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from gclass.analysis.error.angle import Observed, degrees, error_ceiling
-from gclass.evaluate.twin import LearningCurve, Twin, TwinPath
+from gclass.analysis.error.angle import Observed, degree_range, degrees, error_ceiling
+from gclass.evaluate.twin import Twin, TwinPath
 from gclass.figures.style import (
     ACCENT,
     CONTRAST,
@@ -20,9 +20,8 @@ from gclass.figures.style import (
 )
 from gclass.types import Floats
 
-_HEIGHT = 330
+_HEIGHT = 290
 _LEVEL_AXIS = {"title": {"text": "FDR level b<sub>p</sub>"}, "type": "log"}
-_ERROR_AXIS = {"title": {"text": "Balanced error"}, "tickformat": ".1~%", "rangemode": "tozero"}
 
 
 def boundaries_figure(twin: Twin, colours: dict[str, str], true_alpha: float = np.nan) -> go.Figure:
@@ -53,7 +52,8 @@ def boundaries_figure(twin: Twin, colours: dict[str, str], true_alpha: float = n
         traces.append(boundary(true_alpha, CONTRAST, "True angle", dash="dot"))
 
     label = {"x": 0, "y": 0.8 * reach, "xanchor": "left", "xshift": 4, "showarrow": False}
-    label |= {"text": f"α ≈ {degrees(twin.alpha)}", "font": {"color": ACCENT, "size": 14}}
+    angle = degrees(twin.alpha) if twin.pins_alpha else degree_range(twin.alpha_range)
+    label |= {"text": f"α ≈ {angle}", "font": {"color": ACCENT, "size": 14}}
     axis = {"range": [-reach, reach], "showgrid": False}
     return new_figure(
         traces,
@@ -88,7 +88,7 @@ def angle_path_figure(
     return _over_levels(traces, angle_axis, fdr)
 
 
-def error_path_figure(path: TwinPath, observed: Observed, fdr: float) -> go.Figure:
+def error_path_figure(path: TwinPath, observed: Observed, fdr: float, title: str) -> go.Figure:
     """The twin's error, its floor and its ceiling beside the observed error, at every level."""
     levels = np.array(list(path.twins))
     twins = [path.at(level, observed.size) for level in path.twins]
@@ -104,29 +104,8 @@ def error_path_figure(path: TwinPath, observed: Observed, fdr: float) -> go.Figu
     ]
     if not np.isnan(ceilings).all():
         traces.append(line(levels, ceilings, NEUTRAL, "Bayes error + upper bound", dash="dot"))
-    return _over_levels(traces, _ERROR_AXIS, fdr)
-
-
-def learning_figure(curve: LearningCurve, observed: float, target: float) -> go.Figure:
-    """The twin's error against the number of samples, with today's observed error and a target."""
-    now = {
-        "type": "scatter",
-        "x": curve.samples[curve.sizes == 1],
-        "y": [observed],
-        "mode": "markers",
-        "cliponaxis": False,
-        "name": "Observed now",
-        "marker": {"color": CONTRAST, "size": 10},
-    }
-    goal = line(curve.samples[[0, -1]], np.full(2, target), NEUTRAL, "Target", dash="dot")
-    sample_axis = {
-        "title": {"text": "Training samples in the two classes"},
-        "type": "log",
-        "tickvals": curve.samples,
-        "tickformat": ",.0f",
-    }
-    traces = [*_twin_errors(curve.samples, curve.twins), goal, now]
-    return new_figure(traces, _HEIGHT, xaxis=sample_axis, yaxis=_ERROR_AXIS)
+    error_axis = {"title": {"text": title}, "tickformat": ".1~%", "rangemode": "tozero"}
+    return _over_levels(traces, error_axis, fdr)
 
 
 def _twin_errors(x: Floats, twins: Sequence[Twin]) -> list[dict[str, Any]]:

@@ -5,32 +5,32 @@ import streamlit as st
 
 from gclass.analysis.error.angle import (
     Observed,
+    angle_headline,
+    angle_statement,
+    bayes_headline,
     bounds_table,
-    degree_range,
     degrees,
     fit_statement,
-    growth_statement,
+    no_angle,
     observe_pair,
     pair_twin,
-    percent_range,
     true_angles,
 )
+from gclass.analysis.error.headline import Headline
+from gclass.analysis.naming import error_name
 from gclass.analysis.training import Pair, Study
 from gclass.analysis.validation import level_path
-from gclass.evaluate.twin import LEARNING_SIZES, Twin, TwinPath
-from gclass.figures.error.angle import (
-    angle_path_figure,
-    boundaries_figure,
-    error_path_figure,
-    learning_figure,
-)
+from gclass.errors import GclassError
+from gclass.evaluate.twin import Twin, TwinPath
+from gclass.figures.error.angle import angle_path_figure, boundaries_figure, error_path_figure
 from gclass.figures.style import class_colours
+from gclass.simulate.curves import Truth
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.failures import explained
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import chart, headline, opened, percent_or_dash, plain, table
+from gclass.ui.shell.widgets import chart, opened, plain, table, wrapping_columns
 
-_VIEWS = ("Angle", "Error and bounds", "How many more spectra would I need?")
+_VIEWS = ("Angle", "Error and bounds")
 
 _METHOD = r"""
 The twin is two Gaussians fitted to these classes, with the luck taken out of their mean
@@ -48,12 +48,25 @@ that assumption. The direct estimate needs no twin, and is shown only where $r$ 
 """
 
 _CODE = """
+from gclass.analysis.error.angle import angle_headline, bayes_headline
+
 two = data.take([label in pair for label in data.labels])
 twin = gclass.gaussian_twin(
     two.values, two.labels, two.groups, settings.fdr,
     wavelet=settings.wavelet_for(two), variant=settings.variant,
 )
-print(twin, twin.alpha_range, twin.error_range, twin.bounds)
+print(angle_headline(twin))
+print(bayes_headline(twin, data))
+"""
+
+_TRUTH_CODE = """
+from gclass.analysis.error.angle import degrees, true_angles
+from gclass.analysis.examples import EXAMPLES
+from gclass.analysis.training import Study
+
+truth = EXAMPLES[{source!r}].load({noise!r})[1]
+angles = true_angles(Study(data, settings.wavelet), pair, truth, settings.variant)
+print("True α:", degrees(angles[settings.fdr]))
 """
 
 
@@ -62,41 +75,70 @@ def twin_of(space: Workspace) -> Twin:
     return _twin_path(space).at(space.settings.fdr)
 
 
+def angle_figure(space: Workspace) -> Headline:
+    """α as every page leads with it."""
+    return angle_figures(space)[0]
+
+
+def angle_figures(space: Workspace) -> list[Headline]:
+    """This tab's headline numbers: α, the Bayes error and, of a simulation, the true α."""
+    try:
+        twin = twin_of(space)
+    except GclassError:
+        return [no_angle("no Gaussian model can be fitted")]
+    figures = [angle_headline(twin), bayes_headline(twin, space.study.data)]
+    if truths := _true_angles(space):
+        figures.append(Headline("True α", degrees(truths[space.settings.fdr]), "by simulation"))
+    return figures
+
+
+def angle_code(space: Workspace) -> str:
+    """The Python, after the preamble, that prints `angle_figures`."""
+    try:
+        twin_of(space)
+    except GclassError:
+        return ""
+    known = _TRUTH_CODE.format(source=space.source, noise=space.example_noise)
+    return _CODE + known * (space.truth is not None)
+
+
 def angle_panel(space: Workspace) -> None:
-    """The linear rule's angle, the twin's error and bounds, and its learning curve."""
+    """The linear rule's angle, or the twin's error and bounds."""
     with explained():
-        study, fdr, variant = space.study, space.settings.fdr, space.settings.variant
-        path = _twin_path(space)
-        observed = cached(_observe, study, space.pair, variant)
-        truth = space.truth
-        truths = true_angles(study, space.pair, truth, variant) if truth else None
-        view = st.segmented_control(
-            "View",
-            _VIEWS,
-            default=_VIEWS[0],
-            required=True,
-            key="twin_view",
-            bind="query-params",
-            label_visibility="collapsed",
-        )
+        fdr, path = space.settings.fdr, _twin_path(space)
+        observed = cached(_observe, space.study, space.pair, space.settings.variant)
         compared = path.at(fdr, observed.size)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            view = st.segmented_control(
+                "View",
+                _VIEWS,
+                default=_VIEWS[0],
+                required=True,
+                key="twin_view",
+                bind="query-params",
+                label_visibility="collapsed",
+            )
+            st.markdown(angle_statement(path.at(fdr)), width="stretch")
         if not compared.agrees_with(observed.results[fdr].interval):
             st.warning(fit_statement(compared, observed.results[fdr]), icon=":material/warning:")
-        if view == _VIEWS[0]:
-            _angle_view(space, path, observed, truths)
-        elif view == _VIEWS[1]:
-            _error_view(space, path, observed)
-        else:
-            _growth_view(space, observed)
+        (_angle_view if view == _VIEWS[0] else _error_view)(space, path, observed)
         if fold := opened("How the twin works"):
             with fold:
                 st.markdown(_METHOD)
-                st.code(space.code(_CODE), language="python")
 
 
-def _twin_path(space: Workspace, sizes: tuple[float, ...] | None = None) -> TwinPath:
-    choices = (space.study, space.pair, space.settings.variant, sizes)
+def _twin_path(space: Workspace) -> TwinPath:
+    choices = (space.study, space.pair, space.settings.variant)
     return cached(pair_twin, *choices, label="Simulating the Gaussian twin")
+
+
+def _true_angles(space: Workspace) -> dict[float, float] | None:
+    truth, study = space.truth, space.study
+    return truth and cached(_known_angles, study, space.pair, space.settings.variant, truth=truth)
+
+
+def _known_angles(study: Study, pair: Pair, variant: str, truth: Truth) -> dict[float, float]:
+    return true_angles(study, pair, truth, variant)
 
 
 def _observe(study: Study, pair: Pair, variant: str) -> Observed:
@@ -104,37 +146,13 @@ def _observe(study: Study, pair: Pair, variant: str) -> Observed:
     return observe_pair(study, pair, linear_path)
 
 
-def _angle_view(
-    space: Workspace, path: TwinPath, observed: Observed, truths: dict[float, float] | None
-) -> None:
+def _angle_view(space: Workspace, path: TwinPath, observed: Observed) -> None:
     fdr, colours = space.settings.fdr, class_colours(space.data.classes)
-    twin, estimate = path.at(fdr), observed.estimate
-    spread = "nothing selected" if np.isnan(twin.alpha) else degree_range(twin.alpha_range)
-    figures = [
-        ("α of the Gaussian twin", degrees(twin.alpha), spread),
-        ("Twin's separation r", f"{twin.separation:.1f}", "by the best boundary"),
-        (
-            "Achieved, r cos α",
-            f"{observed.achieved[fdr]:.1f}".replace("nan", "–"),
-            "linear rule, held out",
-        ),
-    ]
-    if estimate.identifiable:
-        note = f"The direct estimate of α needs no twin, {estimate.note}."
-        figures.append(
-            ("Direct estimate of α", degrees(observed.alpha(fdr)), f"r = {estimate.r:.1f}")
-        )
-    else:
-        note = f"Without the twin, α is not identifiable: {estimate.note}."
-    if truths is not None:
-        figures.append(("True α", degrees(truths[fdr]), "known by simulation"))
-    headline(*figures)
-    left, right = st.columns(2)
+    twin, estimate, truths = path.at(fdr), observed.estimate, _true_angles(space)
+    left, right = wrapping_columns([1, 1], 320, key="twin_columns")
     with left:
         if np.isnan(twin.alpha):
-            st.info(
-                "Nothing is selected at this FDR level, so there is no boundary. Raise the level."
-            )
+            st.info("There is no boundary to draw. Raise the FDR level.")
         else:
             pair_colours = {name: colours[name] for name in space.pair}
             chart(
@@ -148,36 +166,24 @@ def _angle_view(
         chart(
             angle_path_figure(path, observed, truths, fdr),
             "A strict level misses signal and a lax one lets in noise. Both widen α, as does the "
-            "correlation that this rule ignores. The upright line is your level.",
+            "correlation that the linear FDR rule ignores. The upright line is your level.",
             key="twin_angles",
         )
-    st.caption(
-        f"α is the angle between the linear FDR rule's boundary and the best one. {_about(space)} "
-        f"{_empty_note(twin)}{note}"
-    )
+    if estimate.identifiable:
+        note = f"The direct estimate needs no twin, {estimate.note}."
+    else:
+        note = f"There is no estimate of α without the twin: {estimate.note}."
+    st.caption(f"{_about(space)} {_empty_note(twin)}{note}")
 
 
 def _error_view(space: Workspace, path: TwinPath, observed: Observed) -> None:
-    fdr = space.settings.fdr
+    fdr, measure = space.settings.fdr, error_name(space.study.data, by_sample=False)
     twin, result = path.at(fdr, observed.size), observed.results[fdr]
-    headline(
-        (
-            "Gaussian twin's Bayes error",
-            percent_or_dash(twin.bayes_error),
-            percent_range(twin.bayes_range),
-        ),
-        ("Twin's error", percent_or_dash(twin.error), percent_range(twin.error_range)),
-        (
-            "Observed, linear rule",
-            percent_or_dash(result.balanced_error),
-            percent_range(result.interval),
-        ),
-    )
     chart(
-        error_path_figure(path, observed, fdr),
-        "The twin's error (90% range) beside the linear rule's held-out error (95% "
-        "interval). No rule beats the Bayes error. The upper bound limits only the twin, and is "
-        "left out where it is vacuous: no better than 50%.",
+        error_path_figure(path, observed, fdr, measure.capitalize()),
+        f"The linear FDR rule's {measure}: the twin's (90% range) and held out (95% interval). "
+        "No rule beats the Bayes error. The upper bound limits only the twin, and is left out "
+        "where it is vacuous: no better than 50%.",
         key="twin_errors",
     )
     verdict = fit_statement(twin, result) if twin.agrees_with(result.interval) else ""
@@ -185,31 +191,11 @@ def _error_view(space: Workspace, path: TwinPath, observed: Observed) -> None:
         f"{_about(space)} It trains on as many samples as the folds do. "
         f"{_empty_note(twin)}{verdict}"
     )
-    st.caption("The tightest bounds at your level, averaged over the twin's training sets:")
-    frame = bounds_table(twin)
-    numbers = st.column_config.NumberColumn(format="%.3g")
-    table(frame, "twin_bounds", column_config=dict.fromkeys(frame.columns[1:4], numbers))
-
-
-def _growth_view(space: Workspace, observed: Observed) -> None:
-    fdr = space.settings.fdr
-    curve = _twin_path(space, LEARNING_SIZES).learning_curve(fdr)
-    now = twin_of(space).error
-    worthwhile = min((now + curve.errors[-1]) / 2, 0.9 * now)
-    control, figure = st.columns([1, 3])
-    with control:
-        suggested = float(np.clip(round(100 * worthwhile, 1), 0.1, 50))
-        # A typed target outlives changes of the level, but not of the data or the pair.
-        key = f"twin_target_{space.data.digest}_{space.study.pair_codes(space.pair).tolist()}"
-        target = st.number_input("Target error (%)", 0.1, 50.0, suggested, 0.5, "%.1f", key) / 100
-        st.markdown(growth_statement(curve, target))
-    with figure:
-        chart(
-            learning_figure(curve, observed.results[fdr].balanced_error, target),
-            f"{_about(space)} This is its error if samples like these were added; replicates count "
-            "once. The linear rule ignores correlation, so it can level off above the Bayes error.",
-            key="twin_learning",
-        )
+    if fold := opened("The tightest bounds at this level"):
+        frame, numbers = bounds_table(twin), st.column_config.NumberColumn(format="%.3g")
+        with fold:
+            st.caption(f"The linear FDR rule's {measure}, averaged over the twin's training sets.")
+            table(frame, "twin_bounds", column_config=dict.fromkeys(frame.columns[1:4], numbers))
 
 
 def _about(space: Workspace) -> str:
