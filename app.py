@@ -29,7 +29,9 @@ STYLE = """<style>
 .stMainBlockContainer {padding: 3.75rem 2rem 3rem}
 [class*="st-key-headline_"] {gap: 0.5rem 3rem}
 button[aria-label="Download as CSV"] {display: none}
-[data-testid="stLayoutWrapper"]:has(> .st-key-announcements:empty, > .st-key-unseen) {display: none}
+[data-testid="stLayoutWrapper"]:has(
+  > .st-key-announcements:empty, > [class*="st-key-sidebar_"]:empty, > .st-key-unseen
+) {display: none}
 </style>"""
 
 

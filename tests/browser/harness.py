@@ -93,9 +93,17 @@ def go_to(page, title):
     settle(page)
 
 
+def unfold(control):
+    """Open the expander that hides a control, if one does."""
+    fold = control.locator("xpath=ancestor::details[not(@open)]/summary")
+    if fold.count():
+        fold.click()
+
+
 def choose(page, label, option):
     """Pick from a drop-down list."""
     box = page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True))
+    unfold(box)
     # Scrolling closes an open list, and a click scrolls its target into view.
     for tries_left in reversed(range(4)):
         box.evaluate("box => box.scrollIntoView({block: 'center'})")

@@ -1,63 +1,68 @@
-"""The controls that the pages share."""
+"""The sidebar: the project, the data set, and the controls that act on the open page."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from gclass.analysis.examples import EXAMPLES
-from gclass.analysis.settings import FDR_LEVELS, MODEL_RULES, RULES, Settings
+from gclass.analysis.settings import Settings
 from gclass.errors import GclassError
-from gclass.rules import VARIANTS
-from gclass.ui.noise.sidebar import example_noise, link_restored_choices, noise_controls
+from gclass.noise import KINDS, densities
+from gclass.ui.noise.sidebar import NAMED, link_restored_choices
 from gclass.ui.shell import session, state
+from gclass.ui.shell.acting import acting
+from gclass.ui.shell.controls import CONTROLS, draw, follow_link, order_key, value
 from gclass.ui.shell.projects import project_bar
 from gclass.ui.shell.widgets import plain
-from gclass.wavelets import WAVELETS
-
-_KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
 def sidebar(page: str) -> None:
-    """Draw the sidebar, and leave its choices where `state.workspace` finds them.
-
-    A review has its own rule and weighs all classes, so it gets neither of those controls.
-    """
-    reviewing = page == "Case"
+    """Draw the sidebar, and leave its choices where `state.workspace` finds them."""
     with st.sidebar:
         # First, so that a project whose settings cannot be used can still be left or deleted.
         project_bar()
         state.restore_controls()
-        if page == "Noise" and state.is_following_link():
-            link_restored_choices()
-        source = _source()
-        drawn_with = example_noise(source)
-        noise, pair_slot = noise_controls(page), st.container()
-        settings = _settings(source, reviewing)
-        space = state.Workspace(session.project(), source, settings, *noise, drawn_with)
-        if not reviewing:
-            with pair_slot:
-                space = _pair(space)
+        if state.is_following_link():
+            follow_link()
+            if page == "Noise":
+                link_restored_choices()
+        space = _workspace(_source(), page)
+        shown = acting(page, space)
+        # Each group keeps its place, so that one which comes or goes remounts no other.
+        with st.container(key="sidebar_noise"):
+            _noise_controls(space, shown)
+        with st.container(key="sidebar_pair"):
+            space = _pair(space, "pair" in shown)
+        for key in ("rule", "fdr"):
+            with st.container(key=f"sidebar_{key}"):
+                if key in shown:
+                    draw(key)
+        _folded_controls(space, shown)
     st.session_state.update(workspace=space, link_followed=True)
     session.saving(state.keep_controls)()
 
 
+def _workspace(source: str, page: str) -> state.Workspace:
+    wavelet = None if value("wavelet") == "none" else value("wavelet")
+    preparation = state.linked_preparation(source)
+    settings = Settings(value("rule"), value("fdr"), wavelet, value("variant"), preparation)
+    kind = value("noise_kind")
+    order = value(order_key(kind)) if order_key(kind) in CONTROLS else densities.usual_order(kind)
+    # Only the Noise page can estimate the noise.
+    measured = value("noise_source") if page == "Noise" and value("noise_source") != NAMED else None
+    noise = kind, value("noise_level"), order, measured
+    drawn_with = value("example_noise") if _takes_noise(source) else KINDS[0]
+    return state.Workspace(session.project(), source, settings, *noise, drawn_with)
+
+
+def _takes_noise(source: str) -> bool:
+    return source in EXAMPLES and EXAMPLES[source].takes_noise
+
+
 def _source() -> str:
-    titles = {name: example.title for name, example in EXAMPLES.items()}
-    # Offered even without data: otherwise an address that asks for them would get an example.
-    titles[state.OWN_DATA] = state.OWN_TITLE
-    source = st.selectbox(
-        "Data set",
-        list(titles),
-        format_func=titles.__getitem__,
-        key="data",
-        help="Upload your own on the Data page.",
-        **_KEPT,
-    )
-    if source == state.OWN_DATA:
-        # So that a reload which cannot find the project shows no example in its place.
-        session.insist_in_url("data", state.OWN_TITLE)
+    source = draw("data")
     example = EXAMPLES.get(source)
     missing = example and example.downloads and "downloaded" not in st.session_state
     if example and missing and st.button("Download from hastie.su.domains", type="primary"):
@@ -68,10 +73,27 @@ def _source() -> str:
             st.warning(plain(error))
         else:
             st.rerun()
+    with st.container(key="sidebar_simulation"):
+        if _takes_noise(source):
+            with st.popover("How it is simulated", type="tertiary"):
+                draw("example_noise")
     return source
 
 
-def _pair(space: state.Workspace) -> state.Workspace:
+def _noise_controls(space: state.Workspace, shown: set[str]) -> None:
+    if "noise_source" in shown and draw("noise_source") != NAMED:
+        return
+    if "noise_kind" in shown:
+        draw("noise_kind")
+    if "noise_source" in shown:
+        st.caption(densities.PURPOSES[space.noise_kind])
+    if "noise_level" in shown:
+        if order_key(space.noise_kind) in CONTROLS:
+            draw(order_key(space.noise_kind))
+        draw("noise_level")
+
+
+def _pair(space: state.Workspace, is_shown: bool) -> state.Workspace:
     """The class pair. An example's address holds its numbers, where a widget would put names."""
     try:
         cohort, classes = space.cohort, space.raw.classes
@@ -97,7 +119,7 @@ def _pair(space: state.Workspace) -> state.Workspace:
         chosen = (name, pair[1]) if side == 0 else (pair[0], name)
         cohort.choose_pair(*(pair[::-1] if chosen[0] == chosen[1] else chosen))
 
-    for side, label in enumerate(("Class", "against")):
+    for side, label in enumerate(("Class", "against") if is_shown else ()):
         st.selectbox(
             label, classes, **session.bound(f"pair_{side}", pair[side], partial(choose, side))
         )
@@ -107,47 +129,15 @@ def _pair(space: state.Workspace) -> state.Workspace:
     return space
 
 
-def _settings(source: str, reviewing: bool) -> Settings:
-    # Python can save values that the lists lack, and a control would replace those unasked.
-    saved = st.session_state["first_settings"]
-    fdr = st.select_slider(
-        "FDR level bₚ",
-        sorted({*FDR_LEVELS, saved.fdr}),
-        Settings.fdr,
-        format_func="{:g}".format,
-        key="fdr",
-        help="The false discovery rate: the share of selected features that may be mere noise.",
-        **_KEPT,
-    )
-    rule = Settings.rule if reviewing else _rule()
-    left, right = st.columns(2)
-    wavelet = left.selectbox(
-        "Wavelet",
-        list(dict.fromkeys([*WAVELETS, saved.wavelet or "none", "none"])),
-        key="wavelet",
-        help="With none, each point is a feature. Named features are never transformed.",
-        **_KEPT,
-    )
-    variant = right.selectbox(
-        "Tests",
-        VARIANTS,
-        key="variant",
-        help="Robust: keeps the FDR level under skew, outliers and unequal noise. Exact: Welch "
-        "and F tests, for Gaussian data. Published: the paper's normal approximations.",
-        **_KEPT,
-    )
-    chosen = None if wavelet == "none" else wavelet
-    return Settings(rule, fdr, chosen, variant, state.linked_preparation(source))
-
-
-def _rule() -> str:
-    return st.selectbox(
-        "Rule",
-        MODEL_RULES,
-        MODEL_RULES.index(Settings.rule),
-        format_func=lambda name: RULES[name].title,
-        key="rule",
-        help="Linear FDR selects differences of means; Quadratic FDR adds differences of "
-        "variance. Adaptive also learns how features go together, and usually errs least.",
-        **_KEPT,
-    )
+def _folded_controls(space: state.Workspace, shown: set[str]) -> None:
+    """Wavelet and tests, which few need. The fold's title gives any choice but the usual."""
+    keys = [key for key in ("wavelet", "variant") if key in shown]
+    with suppress(GclassError):
+        keys = [key for key in keys if key != "wavelet" or space.loaded.is_curve]
+    if not keys:
+        return
+    title = " and ".join(CONTROLS[key].label for key in keys).capitalize()
+    unusual = ", ".join(value(key) for key in keys if value(key) != CONTROLS[key].default)
+    with st.expander(f"{title}: {unusual}" if unusual else title, key="sidebar_fold"):
+        for key in keys:
+            draw(key)

@@ -26,7 +26,8 @@ def test_edits_and_preparation_wait_while_an_example_is_shown(open_page):
 def test_a_second_upload_asks_and_overwrites_nothing(open_page):
     app = open_page("data")
     app.file_uploader[0].upload("cohort.csv", table(ward="").content).run()
-    app.select_slider(key="fdr").set_value(0.2).run()
+    app.switch_page("../../pages/features.py").run().select_slider(key="fdr").set_value(0.2).run()
+    app.switch_page("../../pages/data.py").run()
     first = app.session_state["project"]
     cohort = first.data
     app.file_uploader[0].upload("invoice.csv", INVOICE).run()
