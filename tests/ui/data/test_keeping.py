@@ -33,6 +33,7 @@ def test_a_second_upload_asks_and_overwrites_nothing(open_page):
     app.file_uploader[0].upload("invoice.csv", INVOICE).run()
     assert "or start another project" in app.info[0].value and first.data == cohort
     press(app, "Start another project")
+    app.switch_page("../../pages/features.py").run()
     assert (
         app.session_state["project"].id != first.id and app.select_slider(key="fdr").value == 0.01
     )
