@@ -3,8 +3,7 @@ import streamlit as st
 from gclass import theory
 from gclass.figures.lessons.angle import bounds_figure
 from gclass.lessons import angle
-from gclass.lessons.angle import NAMES, QUANTITIES, RANGES
-from gclass.types import Floats
+from gclass.lessons.angle import NAMES, QUANTITIES, RANGES, chance, ratio_text
 from gclass.ui.lessons.angle_picture import angle_picture
 from gclass.ui.lessons.controls import Lesson
 from gclass.ui.shell.widgets import (
@@ -12,7 +11,6 @@ from gclass.ui.shell.widgets import (
     heading,
     headline,
     opened,
-    percent_or_dash,
     show_code,
     table,
 )
@@ -35,10 +33,6 @@ with controls:
     lesson.seed()
 
 
-def chance(value: Floats) -> str:
-    return "< 0.1%" if 0 < value < 0.001 else percent_or_dash(float(value))
-
-
 @st.fragment
 def moving_parts() -> None:
     numbers = st.container()
@@ -50,10 +44,10 @@ def moving_parts() -> None:
     with numbers:
         headline(
             ("Best possible error", chance(errors.bayes_risk), "the Bayes risk"),
-            ("This rule's error", chance(errors.risk), "exact"),
+            ("This rule's error", chance(errors.risk), "exact; classes weigh equally"),
             ("Excess error", chance(errors.excess), "their difference"),
             ("Learning error", chance(errors.learning_error), "wrong where the best is right"),
-            ("Offset ratio κ", f"{ratio:.2f}" if ratio < 1000 else "∞", "1 at a class's centre"),
+            ("Offset ratio κ", ratio_text(ratio), "one at a class's centre"),
         )
     with right:
         chart(
@@ -106,9 +100,15 @@ printed forms; all are checked numerically against the exact value.
         f"""
 import math
 from gclass import theory
+from gclass.lessons.angle import chance, ratio_text
 
 rule = {lesson.setup.r}, math.radians({lesson.setup.degrees}), {lesson.setup.offset}
-print(theory.affine_errors(*rule))
+errors = theory.affine_errors(*rule)
+print("Best possible error:", chance(errors.bayes_risk))
+print("This rule's error:", chance(errors.risk))
+print("Excess error:", chance(errors.excess))
+print("Learning error:", chance(errors.learning_error))
+print("Offset ratio:", ratio_text(theory.offset_ratio(*rule)))
 for bound in theory.affine_bounds(*rule):
     print(bound.name, bound.quantity, bound.side, bound.values)
 """

@@ -63,7 +63,7 @@ with stage:
         (
             "Best possible error",
             percent_or_dash(float(theory.bayes_risk(setup.r))),
-            "the Bayes risk",
+            "classes weigh equally",
         ),
         *(
             (
@@ -80,7 +80,6 @@ with stage:
         "rules that are told the true covariance C and centre. The grey upright is your setting.",
         key="errors",
     )
-    # Only the open tab is computed and drawn, which keeps the main chart quick.
     discoveries, promise, limits, rules = lesson.tabs(
         "tab", "Discoveries", "Realised FDR", "Bounds and rate", "All rules"
     )
@@ -143,9 +142,12 @@ the whitened signal. A rule that keeps nothing errs half of the time, and has no
             )
     show_code(
         f"""
-from gclass.lessons.high_dimension import DimensionSetup, sweep
+from gclass import theory
+from gclass.lessons.high_dimension import DimensionSetup, summary, sweep
 
-outcomes = sweep({setup!r}).outcomes
-print(outcomes.pivot_table("risk", "position", "rule"))
+setup = {setup!r}
+print(f"Best possible error: {{theory.bayes_risk(setup.r):.1%}}")
+for rule, mean in summary(sweep(setup), setup.position).iterrows():
+    print(f"{{rule}}: {{mean['risk']:.1%}}, features kept: {{mean['true'] + mean['false']:.0f}}")
 """
     )

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from gclass.figures.lessons import noisy as figures
+from gclass.figures.noise import MOST_MARKERS
 from gclass.lessons import noisy, noisy_rates
 from gclass.noise import KINDS
 from gclass.simulate.scenes import SCENES
@@ -28,35 +29,30 @@ with controls:
 
 setup = lesson.setup
 with stage:
-    trial = cached(noisy.trial, setup.scene, setup.kind, setup.noise, setup.n, setup.seed)
-    lesson.explain(noisy.commentary(setup, trial))
-    corrected = trial.corrected[setup.bandwidth].distances
-    headline(
-        ("Naive", f"{trial.naive.distances.excess_points:.2f}", "points above the best error"),
-        (
-            "Smoothed",
-            f"{trial.smoothed.distances.excess_points:.2f}",
-            "smooths, but does not correct",
-        ),
-        ("Corrected", f"{corrected.excess_points:.2f}", "by deconvolution"),
-        ("Area wrong", f"{corrected.d_delta:.1%}", "of the square, corrected rule"),
-    )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        chart(
-            figures.clean_figure(trial),
-            "Simulated clean points, like those to classify. No rule beats the Bayes boundary.",
-            key="clean",
-        )
-    with right:
-        chart(
-            figures.noisy_figure(trial, setup.bandwidth),
-            "The same points with noise: all that the rules see. At most 250 per class are drawn.",
-            key="noisy_points",
-        )
+    numbers, picture = st.container(), st.container()
     smoothing, rates = lesson.tabs(
         "view", "How much to smooth?", "How much does noise slow learning?"
     )
+    drawn = setup.scene, setup.kind, setup.noise, setup.n, setup.seed
+    bandwidths = noisy.BANDWIDTH_FACTORS if smoothing.open else (setup.bandwidth,)
+    with numbers:
+        trial = cached(noisy.trial, *drawn, bandwidths)
+        lesson.explain(noisy.commentary(setup, trial))
+        corrected = trial.corrected[setup.bandwidth].distances
+        naive, smoothed = trial.naive.distances, trial.smoothed.distances
+        headline(
+            ("Naive rule", f"{naive.excess_points:.2f}", "points above the best error"),
+            ("Smoothed rule", f"{smoothed.excess_points:.2f}", "smooths, but does not correct"),
+            ("Corrected rule", f"{corrected.excess_points:.2f}", "by deconvolution"),
+            ("Area wrong", f"{corrected.d_delta:.1%}", "of the square, corrected rule"),
+        )
+    with picture:
+        chart(
+            figures.scene_figure(trial, setup.bandwidth),
+            f"The same simulated points twice; at most {MOST_MARKERS} per class are drawn. The "
+            "classes weigh equally, and no rule beats the Bayes boundary.",
+            key="scene",
+        )
     if smoothing.open:
         with smoothing:
             chart(
@@ -137,18 +133,23 @@ papers before citing them. The gap between the bounds is open. Gaussian, Cauchy 
 have no order $\beta$, and these rates do not cover them.
 """
             )
+    rates_code = f"""
+rates = noisy_rates.sweep(float("{setup.margin}"), {setup.smoothness}, {setup.order}, {setup.seed})
+print("Observed exponents:", *(f"{{slope:.2f}}" for slope in rates.slopes))
+print(rates.theory)
+"""
     show_code(
         f"""
 import gclass
-from gclass.lessons.noisy import trial
-from gclass.lessons.noisy_rates import sweep
+from gclass.lessons import noisy, noisy_rates
 
-drawn = trial({setup.scene!r}, {setup.kind!r}, {setup.noise}, {setup.n}, {setup.seed})
-print(drawn.naive.distances, drawn.corrected[{setup.bandwidth}].distances)
+drawn = noisy.trial{(*drawn, (setup.bandwidth,))}
+corrected = drawn.corrected[{setup.bandwidth}]
+for name, rule in ("Naive", drawn.naive), ("Smoothed", drawn.smoothed), ("Corrected", corrected):
+    print(f"{{name}} rule: {{rule.distances.excess_points:.2f}} points above the best error")
+print(f"Area wrong: {{corrected.distances.d_delta:.1%}}")
+
+# The corrected rule as an estimator, with the bandwidth that the data choose.
 model = gclass.DeconvolutionClassifier(drawn.noise).fit(drawn.noisy, drawn.labels)
-print(model.score(drawn.clean, drawn.labels))
-
-rates = sweep(float("{setup.margin}"), {setup.smoothness}, {setup.order}, {setup.seed})
-print(rates.slopes, rates.theory)
-"""
+{rates_code if rates.open else ""}"""
     )

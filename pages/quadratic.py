@@ -44,7 +44,7 @@ unthresholded = replace(setup, threshold=0.0)
 with stage:
     fit = cached(quadratic.fit, setup)
     headline(
-        ("Best possible error", percent_or_dash(fit.bayes_risk), "the Bayes risk"),
+        ("Best possible error", percent_or_dash(fit.bayes_risk), "classes weigh equally"),
         ("Fitted rule", percent_or_dash(fit.risk), "exact, at this threshold"),
         ("Linear rule", percent_or_dash(fit.stage_risks[-1]), "exact, without squared terms"),
         ("Fitted boundary", fit.shape, ""),
@@ -112,9 +112,12 @@ from gclass import theory
 from gclass.lessons.quadratic import QuadraticSetup, fit
 
 setup = {setup!r}
-rule = fit(setup).rule
-print(theory.quadratic_errors(rule, *setup.classes))
-print(theory.perturbation_size(rule, *setup.classes))
-print(theory.simulated_learning_error(rule, *setup.classes))
+fitted = fit(setup)
+print(f"Best possible error: {{fitted.bayes_risk:.1%}}")
+print(f"Fitted rule: {{fitted.risk:.1%}}")
+print(f"Linear rule: {{fitted.stage_risks[-1]:.1%}}")
+print("Fitted boundary:", fitted.shape)
+print("Distance from the best score:", theory.perturbation_size(fitted.rule, *setup.classes))
+print(theory.simulated_learning_error(fitted.rule, *setup.classes))
 """
     )

@@ -30,7 +30,7 @@ RULE_LINES = {
     "Bayes": (NEUTRAL, "dash"),
     "Before the noise": (NEUTRAL, "dash"),
 }
-_MOST_MARKERS = 250
+MOST_MARKERS = 150
 _TICKS = np.array([0, 0.1, 0.2, 0.5, 1, 2, 4, 8, 16])
 # Starting above the vertical axis's labels leaves a narrow chart room for a row of names.
 _CORNER = {
@@ -52,16 +52,16 @@ def boundary(across: Floats, up: Floats, scores: Floats, name: str, **options: A
         "contours": {"start": 0, "end": 0, "size": 1, "coloring": "none"},
         "line": {"color": colour, "dash": dash, "width": 2.4},
     }
-    return trace | style | {"showlegend": True, "hoverinfo": "skip"} | options
+    return trace | style | {"showlegend": True, "legendgroup": name, "hoverinfo": "skip"} | options
 
 
 def markers(points: Floats, colour: str, name: str, **options: Any) -> dict[str, Any]:
     """One class's points; of many, an even selection."""
-    x, y = thinned(points, _MOST_MARKERS).T
-    size, opacity = (7, 0.9) if len(x) < 100 else (4, 0.45)
+    x, y = thinned(points, MOST_MARKERS).T
+    size, opacity = (7, 0.9) if len(x) < 100 else (5, 0.55)
     marker = {"color": colour, "size": size, "opacity": opacity}
     trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker}
-    return trace | {"hoverinfo": "skip"} | options
+    return trace | {"legendgroup": name, "hoverinfo": "skip"} | options
 
 
 def regions_figure(

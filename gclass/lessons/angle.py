@@ -38,6 +38,7 @@ PRESETS = [
         "and the best rule gets right. The share of such points is the *learning error*: it grows "
         "with α, and always stays between its bounds.",
         AngleSetup(),
+        "Why is the learning error larger than the excess error?",
     ),
     Preset(
         "Classes that overlap",
@@ -45,6 +46,7 @@ PRESETS = [
         "misplaced boundary costs no *excess* error (grey). Yet the rules still disagree: the "
         "learning error stays near 17%.",
         AngleSetup(degrees=0.0, r=0.3, offset=1.0, along="r"),
+        "Which of the two errors would a patient care about?",
     ),
     Preset(
         "All or nothing",
@@ -52,6 +54,7 @@ PRESETS = [
         "is almost 0 until the boundary nears a class's centre, at κ = 1, and almost 50% beyond. "
         "More separation sharpens the step.",
         AngleSetup(degrees=40.0, r=12.0, offset=3.0, along="offset"),
+        "Why does the error stop at ½, and not at 1?",
     ),
     Preset(
         "Bounds that say little",
@@ -59,8 +62,19 @@ PRESETS = [
         "angle errs more than 50% anyway. Their lower bounds are over 50 times too small: note "
         "the log scale.",
         AngleSetup(degrees=55.0, r=6.0, offset=0.8, along="r", scale="log"),
+        "Which control makes bound (51) informative again?",
     ),
 ]
+
+
+def chance(value: Floats) -> str:
+    """An exact error in per cent. One that is tiny is still not zero."""
+    return "< 0.1%" if 0 < value < 0.001 else f"{value:.1%}"
+
+
+def ratio_text(offset_ratio: Floats) -> str:
+    """κ, which is infinite at a right angle but for rounding."""
+    return f"{offset_ratio:.2f}" if offset_ratio < 1000 else "∞"
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,7 @@ PRESETS = [
         "drifts towards guessing. The FDR (false discovery rate) rule keeps only the features that "
         "pass a test, so its angle to the best direction stays small.",
         DimensionSetup(),
+        "Where will the peak be with 40 curves per class?",
     ),
     Preset(
         "Many faint features",
@@ -85,6 +86,7 @@ PRESETS = [
         "Soon none stands out alone and the FDR rule keeps nothing, while the diagonal rule still "
         "adds up their faint evidence.",
         DimensionSetup(informative=300, along="informative"),
+        "Does a higher FDR level rescue the FDR rule?",
     ),
     Preset(
         "Correlated features",
@@ -92,6 +94,7 @@ PRESETS = [
         "the shared noise. The diagonal and FDR rules treat features one by one and cannot, unless "
         "they are told the covariance C.",
         DimensionSetup(p=20, n=100, correlation=0.8, along="correlation"),
+        "At what p does Fisher's rule lose its lead?",
     ),
     Preset(
         "More curves",
@@ -99,6 +102,7 @@ PRESETS = [
         "test, then drops to the best possible error. Fisher's rule first gains, then gets *worse* "
         "as the number of curves nears the number of features.",
         DimensionSetup(p=100, n=40, along="n"),
+        "How many curves does the FDR rule need?",
     ),
 ]
 

@@ -49,30 +49,35 @@ PRESETS = (
         "Sideways noise flattens the wave, and the **naive** boundary copies the flattened one "
         "however many points it gets. The **corrected** one regains the peaks.",
         NoisySetup(),
+        "With how few points per class does correcting stop paying?",
     ),
     Preset(
         "Tight and diffuse",
         "Noise widens the tight class more than the diffuse one, which pushes the **naive** "
         "boundary up. The **corrected** one moves back down to the Bayes boundary.",
         NoisySetup(scene="tight and diffuse"),
+        "Which density is the hardest to undo, and why?",
     ),
     Preset(
         "Skewed noise",
         "Gamma noise has mean zero but usually falls short of it, so the **naive** wave slides "
         "sideways. The **corrected** one slides back.",
         NoisySetup(kind="gamma"),
+        "What does symmetric gamma noise do in its place?",
     ),
     Preset(
         "Island",
         "No single height can draw an island, so the **naive** line fails and the other rules turn "
         "to a free-form set. Noise swells the island, and the **corrected** rule shrinks it again.",
         NoisySetup(scene="island"),
+        "Why does the naive rule not improve with more points?",
     ),
     Preset(
         "Deconvolution loses",
         "Here noise blurs both classes alike and leaves the boundary where it was. Correcting "
         "amplifies chance and gains next to nothing on the **naive** rule; **smoothing** wins.",
         NoisySetup(scene="symmetric", n=30_000),
+        "Does another bandwidth let the corrected rule win?",
     ),
 )
 
@@ -87,7 +92,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One draw, the uncorrected rules, and the corrected one at each of `BANDWIDTH_FACTORS`."""
+    """One draw, the uncorrected rules, and the corrected one by its bandwidth's factor."""
 
     clean: Floats
     noisy: Floats
@@ -99,8 +104,15 @@ class Trial:
     corrected: dict[float, Rule]
 
 
-def trial(scene_name: str, kind: str, noise_factor: float, n: int, seed: int) -> Trial:
-    """Draw n points per class, blur them, and fit every rule."""
+def trial(
+    scene_name: str,
+    kind: str,
+    noise_factor: float,
+    n: int,
+    seed: int,
+    bandwidths: tuple[float, ...] = BANDWIDTH_FACTORS,
+) -> Trial:
+    """Draw n points per class, blur them, and fit every rule. `bandwidths` are factors."""
     # scikit-learn is slow to import, and the page's heading need not wait for it.
     from gclass.classifiers.deconvolution import DeconvolutionClassifier
 
@@ -121,7 +133,7 @@ def trial(scene_name: str, kind: str, noise_factor: float, n: int, seed: int) ->
         factor: chosen
         if factor == 1
         else fit(noise, bandwidth=factor * chosen.bandwidth_, **same_way_up)
-        for factor in BANDWIDTH_FACTORS
+        for factor in bandwidths
     }
     return Trial(
         clean,

@@ -13,3 +13,5 @@ class Preset(Generic[Setup]):
     title: str
     look_for: str
     setup: Setup
+    question: str
+    """Something for a student to find out, starting from here."""

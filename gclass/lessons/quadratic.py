@@ -41,6 +41,7 @@ PRESETS = [
         "variances differ by more than that. The hyperbola becomes a parabola, then a straight "
         "line, and each step costs accuracy.",
         QuadraticSetup(),
+        "Which feature loses its squared term first, and why?",
     ),
     Preset(
         "Same centre",
@@ -48,6 +49,7 @@ PRESETS = [
         "spreads, and the best boundary is an ellipse. Raise the threshold until the rule is "
         "linear, and watch its error reach 50%.",
         QuadraticSetup(gap=0.0, variance_x=4.0, variance_y=10.0),
+        "What turns the ellipse into a hyperbola?",
     ),
     Preset(
         "Too few points",
@@ -55,6 +57,7 @@ PRESETS = [
         "never look it, so the boundary bends to follow noise. Raising the threshold removes the "
         "squared terms and lowers the error.",
         QuadraticSetup(gap=2.5, variance_x=1.0, variance_y=1.0, n=6, threshold=0.0),
+        "From how many points is the quadratic rule harmless?",
     ),
     Preset(
         "Hidden in the tilt",
@@ -62,6 +65,7 @@ PRESETS = [
         "it cannot see that, at any threshold or training size: its distance from the best score "
         "stops shrinking, and so does its error.",
         QuadraticSetup(gap=0.6, variance_x=1.0, variance_y=1.0, correlation=0.9, n=250),
+        "Why do more points not help?",
     ),
 ]
 

@@ -42,5 +42,5 @@ def test_the_lessons_url_restores_it(visit):
     slide(page, "Margin", -1)
     settle(page)
     again = visit(page.url)
-    for key in ("noisy_points", "rates"):
+    for key in ("scene", "rates"):
         assert chart_data(again, key) == chart_data(page, key)

@@ -57,9 +57,9 @@ def error_and_angle_figure(result: Sweep, setup: DimensionSetup) -> go.Figure:
     traces.append(line(x, best, NEUTRAL, "Best possible", dash="dot", width=1.5))
     return lesson_figure(
         traces,
-        height=410,
-        xaxis=_swept_axis(setup) | {"domain": [0, 0.44]},
-        xaxis2=_swept_axis(setup) | {"domain": [0.56, 1], "anchor": "y2"},
+        height=390,
+        xaxis=_swept_axis(setup) | {"domain": [0, 0.43]},
+        xaxis2=_swept_axis(setup) | {"domain": [0.57, 1], "anchor": "y2"},
         yaxis=axis("Error", range=[0, 0.55], tickformat=".0%", hoverformat=".1%"),
         yaxis2=axis(
             "Angle α to the best direction",

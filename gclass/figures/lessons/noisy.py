@@ -3,42 +3,34 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from gclass.figures.lessons.parts import axis, cursor, estimates, lesson_figure
+from gclass.figures.lessons.parts import axis, cursor, estimates, lesson_figure, two_panels
 from gclass.figures.noise import RULE_LINES, boundary, markers
 from gclass.figures.style import ACCENT, CONTRAST, NEUTRAL, PALETTE, line
 from gclass.lessons.noisy import GRID, Trial
 from gclass.lessons.noisy_rates import RULES, Sweep
-from gclass.types import Floats
 
 _HEIGHT = 330
 
 
-def clean_figure(trial: Trial) -> go.Figure:
-    """The points before the noise, which no rule sees, and the best boundary."""
-    return _scene_figure(trial, trial.clean, {"Bayes": trial.bayes}, name_classes=True)
-
-
-def noisy_figure(trial: Trial, bandwidth: float) -> go.Figure:
-    """The training points, and the boundaries learned from them."""
-    boundaries = {
-        "Bayes": trial.bayes,
-        "Naive": trial.naive.scores,
-        "Smoothed": trial.smoothed.scores,
-        "Corrected": trial.corrected[bandwidth].scores,
+def scene_figure(trial: Trial, bandwidth: float) -> go.Figure:
+    """The clean points, which no rule sees, beside the noisy ones and what the rules learn."""
+    learned = {
+        "Naive": trial.naive,
+        "Smoothed": trial.smoothed,
+        "Corrected": trial.corrected[bandwidth],
     }
-    return _scene_figure(trial, trial.noisy, boundaries, name_classes=False)
-
-
-def _scene_figure(
-    trial: Trial, points: Floats, boundaries: dict[str, Floats], name_classes: bool
-) -> go.Figure:
-    traces = [
-        markers(points[trial.labels == label], PALETTE[label], name, showlegend=name_classes)
-        for label, name in enumerate(("Class f", "Class g"))
+    traces = []
+    for panel, points in (("x", trial.clean), ("x2", trial.noisy)):
+        place = {"xaxis": panel, "showlegend": panel == "x"}
+        for label, name in enumerate(("Class f", "Class g")):
+            traces.append(markers(points[trial.labels == label], PALETTE[label], name, **place))
+        traces.append(boundary(GRID, GRID, trial.bayes, "Bayes", **place))
+    traces += [
+        boundary(GRID, GRID, each.scores, name, xaxis="x2") for name, each in learned.items()
     ]
-    traces += [boundary(GRID, GRID, scores, name) for name, scores in boundaries.items()]
     xaxis, yaxis = (axis(name, range=[0, 1], showgrid=False, dtick=1) for name in ("x₁", "x₂"))
-    return lesson_figure(traces, _HEIGHT, xaxis=xaxis, yaxis=yaxis)
+    panels = two_panels(("Clean: to classify", "Noisy: to learn from"), xaxis)
+    return lesson_figure(traces, 380, yaxis=yaxis, **panels)
 
 
 def bandwidth_figure(trial: Trial, bandwidth: float) -> go.Figure:

@@ -8,6 +8,15 @@ import plotly.graph_objects as go
 from gclass.figures.style import NEUTRAL, line, new_figure
 from gclass.types import Bools, Floats
 
+LEGEND_BELOW = {
+    "orientation": "h",
+    "x": 0,
+    "y": 0,
+    "yref": "container",
+    "yanchor": "bottom",
+    "tracegroupgap": 0,
+}
+
 
 def bound_lines(
     x: Floats, values: Floats, vacuous: Bools, colour: str, name: str, **options: Any
@@ -48,6 +57,20 @@ def lesson_figure(traces: list[Any], height: int, **layout: Any) -> go.Figure:
     frame = {"margin": {"l": 58, "r": 34, "t": 34, "b": 46}, "modebar": {"orientation": "v"}}
     legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "tracegroupgap": 0}
     return new_figure(traces, height, **frame | {"legend": legend} | layout)
+
+
+def two_panels(titles: tuple[str, str], xaxis: dict[str, Any]) -> dict[str, Any]:
+    """Layout of two titled panels, "x" and "x2", that share their scales and a legend below."""
+    above = {"xref": "paper", "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+    return {
+        "xaxis": xaxis | {"domain": [0, 0.48]},
+        "xaxis2": xaxis | {"domain": [0.52, 1], "matches": "x"},
+        "annotations": [
+            above | {"x": start, "xanchor": "left", "text": f"<b>{title}</b>"}
+            for start, title in zip((0, 0.52), titles, strict=True)
+        ],
+        "legend": LEGEND_BELOW,
+    }
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

@@ -87,12 +87,18 @@ class Lesson(Generic[Setup]):
         st.number_input("Seed", 0, 9999, help=note, **self._number("seed", 0, 9999))
 
     def tabs(self, name: str, *labels: str) -> Sequence[Any]:
-        """Tabs that know which is `open`. A preset leaves them as they are."""
-        key = self.key(name)
+        """Tabs that know which is `open`. A preset leaves them as they are.
+
+        They follow one with the preset's question: a chart that nobody asked for would slow down
+        every control.
+        """
+        key, first = self.key(name), "Try this"
         linked = self._address.get(key)
-        return st.tabs(
-            labels, **self._linked(key, linked if linked in labels else labels[0], labels[0], str)
+        opening, *others = st.tabs(
+            [first, *labels], **self._linked(key, linked if linked in labels else first, first, str)
         )
+        opening.markdown(self.preset.question)
+        return others
 
     def _number(self, field: str, low: float, high: float) -> dict[str, Any]:
         value = getattr(self.preset.setup, field)

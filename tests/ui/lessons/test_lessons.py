@@ -5,8 +5,11 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from gclass.lessons import noisy
+from tests.ui.reproduce import assert_reproduced
+
 PAGES = Path(__file__).parents[3] / "pages"
-PREFIXES = {"angle": "angle", "high_dimension": "dimension", "quadratic": "quadratic"}
+PREFIXES = {"high_dimension": "dimension", "noisy_boundaries": "noisy"}
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -24,14 +27,21 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
         ("quadratic", {"gap": 0, "variance_x": 1.0, "variance_y": 1.0, "threshold": 4}, "50.0%"),
         ("quadratic", {"gap": 5, "variance_x": 0.1, "correlation": -0.9, "n": 4}, "Ellipse"),
         ("quadratic", {"gap": 5, "variance_x": 0.1, "n": 1000, "threshold": 4}, "Line"),
+        ("noisy_boundaries", {"n": 100, "bandwidth": 2.8, "view": "How much to smooth?"}, None),
     ],
 )
 def test_extreme_settings_draw_and_their_code_runs(page, controls, headline):
     app = AppTest.from_file(PAGES / f"{page}.py", default_timeout=60)
-    app.query_params.update({f"{PREFIXES[page]}_{k}": str(v) for k, v in controls.items()})
+    prefix = PREFIXES.get(page, page)
+    app.query_params.update({f"{prefix}_{key}": str(value) for key, value in controls.items()})
     app.run()
     assert not app.exception
-    assert headline in [metric.value for metric in app.metric]
-    printed = []
-    exec(app.code[0].value, {"print": lambda *values: printed.extend(values)})
-    assert printed
+    assert headline in [None, *(metric.value for metric in app.metric)]
+    assert_reproduced(app)
+
+
+def test_a_lesson_opens_on_its_question_and_draws_no_chart_that_was_not_asked_for():
+    app = AppTest.from_file(PAGES / "noisy_boundaries.py", default_timeout=60).run()
+    assert len(app.get("plotly_chart")) == 1
+    assert app.tabs[0].markdown[0].value == noisy.PRESETS[0].question
+    assert_reproduced(app)
