@@ -6,8 +6,10 @@ BIN := .venv/bin
 run: .venv/run.stamp
 	$(BIN)/gclass
 
+# A file stays with one worker, which builds its fixtures once.
 test: .venv/dev.stamp
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest \
+		--numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -315,6 +315,8 @@ def is_missing(names: np.ndarray) -> Bools:
     """Which labels or groups are absent: empty, None, NaN or pandas' NA."""
     if names.dtype.kind == "U":
         return names == UNLABELLED
+    if names.dtype.kind in "biu":
+        return np.zeros(names.shape, bool)
     return np.asarray(pd.isna(names)) | (names.astype(str) == UNLABELLED)
 
 

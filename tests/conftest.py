@@ -1,12 +1,35 @@
+import gc
 import os
+from functools import cache
 from pathlib import Path
 
+import joblib
 import pytest
 import streamlit as st
+from streamlit.components.v2 import manifest_scanner
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("gaussian", "models", "noise", "scans")]
+FIXTURES = ("gaussian", "models", "noise", "results", "scans")
+pytest_plugins = [f"tests.fixtures.{name}" for name in FIXTURES]
 
 SHARED = Path(os.environ.get("GCLASS_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, as a test in a browser often waits."""
+    return joblib.cpu_count() + 1
+
+
+def pytest_collection_modifyitems(items):
+    """Long tests first, so that no worker ends alone."""
+    tests = Path(__file__).parent
+    slow = [tests / "browser", tests / "ui"]
+    items.sort(key=lambda item: [folder not in item.path.parents for folder in slow])
+
+
+def pytest_collection_finish():
+    """The libraries and tests last to the end, so no garbage collection need look at them."""
+    gc.freeze()
 
 
 def unavailable(reason):
@@ -26,6 +49,15 @@ def home(tmp_path_factory):
     """No test may touch the projects of whoever runs it."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GCLASS_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def components_found_once():
+    """Each `AppTest` would read the metadata of every installed package, as a server does once."""
+    scan = cache(manifest_scanner.scan_component_manifests)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(manifest_scanner, "scan_component_manifests", scan)
         yield
 
 
