@@ -7,6 +7,7 @@ from http.client import HTTPException
 
 import numpy as np
 
+from gclass.audit import audited
 from gclass.dataset import Dataset
 from gclass.errors import InputError, check_option
 from gclass.noise import Noise
@@ -58,7 +59,7 @@ def coffee() -> Dataset:
     from chemotools.datasets import load_coffee
 
     spectra, labels = load_coffee()
-    return Dataset(spectra.to_numpy(), labels=labels["labels"].to_numpy())
+    return audited(Dataset(spectra.to_numpy(), labels=labels["labels"].to_numpy()))
 
 
 def phonemes() -> Dataset:

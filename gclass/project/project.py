@@ -11,6 +11,7 @@ import pandas as pd
 from gclass.analysis.editing import Edits
 from gclass.analysis.examples import example
 from gclass.analysis.settings import MOST_ACCURATE, Settings
+from gclass.audit import audited
 from gclass.dataset import Dataset
 from gclass.errors import InputError
 from gclass.evaluate.aims import Aims
@@ -118,7 +119,9 @@ class Project:
         return Cohort(self.store, self.results, entries, source, held[1])
 
     def use_data(self, data: Dataset) -> None:
-        """Make these curves the cohort."""
+        """Make these curves the cohort, with whatever the audit finds in them, as in a file."""
+        if (found := audited(data)) != replace(data, is_audited=True):
+            data = found
         with self.store.change("Use other data") as change:
             try:
                 saved = Snapshot.of(data, data.digest[:16]).save(change)

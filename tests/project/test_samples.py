@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import gclass
+from gclass.analysis.training import Study
 from gclass.io import Upload
 from gclass.project.library import new_project
 from tests.cohorts import patient_cohort, write_patients
@@ -58,3 +59,14 @@ def test_aims_reach_the_verdicts_are_exported_and_can_be_undone(project, tmp_pat
     assert gclass.open_project(tmp_path / "p.gclass-project").review().model.aims == aims
     project.undo()
     assert project.worklist()["probability"].equals(before)
+
+
+@pytest.mark.parametrize("source", ["coffee", "own"])
+def test_the_summary_names_the_samples_that_validation_uses_however_prepared(source):
+    project, coffee = gclass.new_project(keep=False), gclass.example("coffee")
+    project.use_data(gclass.Dataset(coffee.values, labels=coffee.labels))
+    raw = project.cohort(source).data
+    for steps in ({}, {"normalise": "snv"}, {"derivative": 1}):
+        prepared = gclass.Preparation(**steps).apply(raw)
+        assert len(set(Study(prepared, None).sample)) == 28
+        assert all("60 curves, 28 samples" in data.summary() for data in (raw, prepared))
