@@ -6,9 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gclass.analysis.noise.experiment import Outcome
+from gclass.analysis.noise.headlines import ratio_text
 from gclass.analysis.noise.plane import DecisionSurface, Plane, Profile
 from gclass.analysis.noise.tolerance import NoiseTolerance
-from gclass.figures.lessons.parts import axis, cursor
+from gclass.figures.lessons.parts import LEGEND_BELOW, axis, cursor, lesson_figure, two_panels
 from gclass.figures.style import (
     ACCENT,
     CONTRAST,
@@ -31,6 +32,7 @@ RULE_LINES = {
     "Before the noise": (NEUTRAL, "dash"),
 }
 MOST_MARKERS = 150
+_MARGIN = {"l": 70, "r": 34, "t": 16, "b": 50}
 _TICKS = np.array([0, 0.1, 0.2, 0.5, 1, 2, 4, 8, 16])
 # Starting above the vertical axis's labels leaves a narrow chart room for a row of names.
 _CORNER = {
@@ -45,8 +47,11 @@ _CORNER = {
 def boundary(across: Floats, up: Floats, scores: Floats, name: str, **options: Any) -> dict:
     """The line on which (up, across) scores change sign, in the style of the named rule."""
     colour, dash = RULE_LINES[name]
-    # Scaled first, so that scores of any size fit single precision.
-    z = (scores / (np.abs(scores).max() or 1)).astype(np.float32)
+    # Only the scores beside the line place it, so a byte for each is enough.
+    sign = np.where(scores > 0, 1, -1)
+    is_beside = np.any(np.gradient(sign), axis=0)
+    scale = np.abs(scores[is_beside]).max(initial=0) or 1
+    z = (sign * np.rint(127 * np.abs(scores) / scale).clip(1, 127)).astype(np.int8)
     trace = {"type": "contour", "x": across, "y": up, "z": z, "name": name, "zorder": 1}
     style = {
         "contours": {"start": 0, "end": 0, "size": 1, "coloring": "none"},
@@ -66,50 +71,43 @@ def markers(points: Floats, colour: str, name: str, **options: Any) -> dict[str,
 
 def regions_figure(
     view: Plane,
-    regions: dict[str, DecisionSurface],
+    naive: dict[str, DecisionSurface],
+    corrected: dict[str, DecisionSurface],
     colours: dict[str, str],
     before: tuple[Plane, DecisionSurface] | None = None,
 ) -> go.Figure:
-    """The first region filled in the classes' colours, and every region's boundary.
+    """The regions without and with correction. Each panel is tinted by its first rule.
 
-    `before` is the plane and the region from which noise has led to these.
+    `before` is the plane and the region from which noise has led to these. A dot's data is its ID.
     """
     pale = [translucent(colours[name], 0.16) for name in view.pair]
     scale = [[0, pale[0]], [0.5, pale[0]], [0.5, pale[1]], [1, pale[1]]]
-    filled = next(iter(regions.values())).scores
     # A heat map, because a contour paints one translucent fill over the other.
-    sides = {"type": "heatmap", "x": view.across, "y": view.up, "z": (filled > 0).astype(np.uint8)}
-    traces = [
-        sides | {"colorscale": scale, "zmin": 0, "zmax": 1, "showscale": False, "hoverinfo": "skip"}
-    ]
-    for name, region in regions.items():
-        visible = "legendonly" if name == "Plug-in" else True
-        traces.append(boundary(view.across, view.up, region.scores, name, visible=visible))
-    if before:
-        traces.append(
-            boundary(before[0].across, before[0].up, before[1].scores, "Before the noise")
-        )
-    for second, name in enumerate(view.pair):
-        points = view.points[view.second == second]
-        traces.append(
-            markers(
-                points,
-                colours[name],
-                plain(name),
-                legendrank=1,
-                showlegend="Corrected" not in regions,
-            )
-        )
-    ranges = [[grid[0], grid[-1]] for grid in (view.across, view.up)]
-    xaxis, yaxis = (
-        axis(plain(name).replace(" (", "<br>("), range=span, showgrid=False)
-        for name, span in zip(view.names, ranges, strict=True)
+    tint = {"type": "heatmap", "x": view.across, "y": view.up, "colorscale": scale}
+    tint |= {"zmin": 0, "zmax": 1, "showscale": False, "hoverinfo": "skip"}
+    traces = []
+    for panel, regions in (("x", naive), ("x2", corrected)):
+        place = {"xaxis": panel, "showlegend": panel == "x"}
+        for second, name in enumerate(view.pair):
+            own = view.second == second
+            ids = thinned(view.ids[own], MOST_MARKERS).tolist()
+            named = {"customdata": ids, "hovertext": list(map(plain, ids)), "hoverinfo": "text"}
+            traces.append(markers(view.points[own], colours[name], plain(name), **place | named))
+        for number, (name, region) in enumerate(regions.items()):
+            if not number:
+                traces.append(tint | {"z": (region.scores > 0).astype(np.uint8), "xaxis": panel})
+            shown = {"visible": "legendonly" if number else True, "xaxis": panel}
+            traces.append(boundary(view.across, view.up, region.scores, name, **shown))
+        if before:
+            grid = before[0].across, before[0].up
+            traces.append(boundary(*grid, before[1].scores, "Before the noise", **place))
+    across, up = (
+        axis(plain(name), range=[grid[0], grid[-1]], showgrid=False)
+        for name, grid in zip(view.names, (view.across, view.up), strict=True)
     )
-    frame = {"margin": {"l": 64, "r": 34, "t": 50, "b": 46}, "modebar": {"orientation": "v"}}
-    legend = _CORNER | {"x": -0.1}
-    return new_figure(
-        traces, 330, xaxis=xaxis, yaxis=yaxis, legend=legend, showlegend=True, **frame
-    )
+    up["title"]["text"] = up["title"]["text"].replace(" (", "<br>(")
+    panels = two_panels(("Without correction", "With correction"), across)
+    return lesson_figure(traces, 330, yaxis=up, **panels)
 
 
 def density_figure(shapes: Profile) -> go.Figure:
@@ -129,49 +127,41 @@ def _curves_figure(u: Floats, curves: dict[str, Floats], across: str, up: str) -
     return new_figure(traces, 260, xaxis=axis(across), yaxis=yaxis, legend=_CORNER, showlegend=True)
 
 
-def experiment_figure(outcome: Outcome, level: float) -> go.Figure:
-    """Held-out error against the noise added to the training curves."""
-    return _error_figure(outcome, (outcome.naive, outcome.corrected), level, "training curves")
+def experiment_figure(outcome: Outcome, level: float, measure: str) -> go.Figure:
+    """The held-out `measure` of error against the noise added to the training curves."""
+    traces = _error_traces(outcome, outcome.naive, outcome.corrected)
+    return _error_figure(traces, outcome.levels, level, "training curves", measure)
 
 
-def tolerance_figure(found: NoiseTolerance, level: float, rise: float) -> go.Figure:
-    """Held-out error against the noise added to new cases, under their signal-to-noise ratio."""
-    errors = (found.uncorrected, found.corrected)
-    figure = _error_figure(found, errors, level, "new cases")
+def tolerance_figure(found: NoiseTolerance, level: float, rise: float, measure: str) -> go.Figure:
+    """The same against the noise added to new cases, under their signal-to-noise ratio."""
     start, own = found.uncorrected[0], found.signal_to_noise()
     ratio = f", SNR {ratio_text(own)}" if np.isfinite(own) else ""
     ends = _stretched(found.levels[[0, -1]])
     limit = line(ends, np.full(2, start + rise), NEUTRAL, f"{100 * rise:g} points more", dash="dot")
     star = {"symbol": "star", "size": 15, "color": NEUTRAL}
     here = {"x": [0], "y": [start], "mode": "markers", "marker": star, "name": f"Your data{ratio}"}
-    figure.add_traces([limit | {"hoverinfo": "skip"}, here | {"hoverinfo": "name"}])
+    traces = _error_traces(found, found.uncorrected, found.corrected)
+    traces += [limit | {"hoverinfo": "skip"}, here | {"type": "scatter", "hoverinfo": "name"}]
+    layout: dict[str, Any] = {}
     if not np.isnan(own):
         ticks = _ticks(found.levels)
         ratios = [ratio_text(each) for each in np.atleast_1d(found.signal_to_noise(ticks))]
-        above = {
+        above: dict[str, Any] = {
             "overlaying": "x",
             "matches": "x",
             "side": "top",
             "showgrid": False,
-            "tickangle": 0,
         }
-        title = "Signal-to-noise ratio of the new cases"
+        above |= {"tickangle": 0, "tickvals": _stretched(ticks), "ticktext": ratios}
         # An axis is drawn only if a trace uses it.
-        figure.add_trace({"xaxis": "x2", "x": [None], "y": [None], "showlegend": False})
-        figure.update_layout(
-            xaxis2=axis(title, tickvals=_stretched(ticks), ticktext=ratios, **above), margin_t=56
-        )
-    return figure
+        traces[-1]["xaxis"] = "x2"
+        layout["xaxis2"] = axis("Signal-to-noise ratio (SNR) of the new cases", **above)
+        layout["margin"] = _MARGIN | {"t": 56}
+    return _error_figure(traces, found.levels, level, "new cases", measure, **layout)
 
 
-def ratio_text(ratio: Floats | float) -> str:
-    """A signal-to-noise ratio, to the digits that it is good for."""
-    return "∞" if np.isinf(ratio) else f"{ratio:,.0f}" if ratio >= 9.95 else f"{ratio:#.2g}"
-
-
-def _error_figure(
-    found: Outcome | NoiseTolerance, both: tuple[Floats, Floats | None], level: float, whose: str
-) -> go.Figure:
+def _error_traces(found: Outcome | NoiseTolerance, *both: Floats | None) -> list[dict[str, Any]]:
     x, traces = _stretched(found.levels), []
     for name, errors, colour in zip(
         ("Without correction", "With correction"), both, (CONTRAST, ACCENT), strict=True
@@ -180,19 +170,32 @@ def _error_figure(
             low, high = found.interval(errors)[:, known]
             hover = {"customdata": found.levels, "hovertemplate": "%{y:.1%} at %{customdata}"}
             traces.append(shaded(x[known], low, high, colour, fillcolor=translucent(colour, 0.1)))
-            traces.append(line(x, errors, colour, name, mode="lines+markers", **hover))
-    ticks = _ticks(found.levels)
+            # The first is wider, so that it still shows where the two coincide.
+            width, size = (4, 8) if colour == CONTRAST else (2, 5)
+            style = {"mode": "lines+markers", "width": width, "marker": {"size": size}}
+            traces.append(line(x, errors, colour, name, **style | hover))
+    return traces
+
+
+def _error_figure(
+    traces: list[dict[str, Any]],
+    levels: Floats,
+    level: float,
+    whose: str,
+    measure: str,
+    **layout: Any,
+) -> go.Figure:
+    ticks = _ticks(levels)
     labels = {"tickvals": _stretched(ticks), "ticktext": [f"{tick:g}" for tick in ticks]}
-    return new_figure(
+    return lesson_figure(
         traces,
         350,
         xaxis=axis(f"Noise level added to the {whose}", tickangle=0, **labels),
-        yaxis=axis("Held-out balanced error", tickformat=".0%", rangemode="tozero"),
+        yaxis=axis(measure.capitalize(), tickformat=".0%", rangemode="tozero"),
         shapes=[cursor(float(_stretched(level)))],
-        legend={"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
-        margin={"l": 70, "r": 34, "t": 16, "b": 50},
-        modebar={"orientation": "v"},
+        legend=LEGEND_BELOW,
         showlegend=True,
+        **{"margin": _MARGIN} | layout,
     )
 
 

@@ -18,18 +18,18 @@ def test_the_answer_is_above_the_fold_and_every_control_stays_in_the_link(visit)
     choose(page, "Correction", "Gaussian mixture")
     slide(page, "Noise level", -1)
     settle(page)
-    shown = numbers(page), chart_data(page, "corrected")
+    shown = numbers(page), chart_data(page, "noise_regions")
     linked = ("data", "noise_kind", "noise_level", "noise_is", "future", "correction")
 
     go_to(page, "Data")
     go_to(page, "Noise")
-    expect(page.get_by_text("Do not correct")).to_be_visible()
+    expect(page.get_by_text("Do not correct", exact=True)).to_be_visible()
     assert all(f"{key}=" in page.url for key in linked)
     # Here the project brings them back, and not the address.
     page.goto(page.url.partition("?")[0] + "?noise_view=Noisy+training%3A+two+features")
     page.wait_for_url(lambda url: all(f"{key}=" in url for key in linked))
     other = visit(page.url)
-    assert (numbers(other), chart_data(other, "corrected")) == shown
+    assert (numbers(other), chart_data(other, "noise_regions")) == shown
 
 
 def test_the_lessons_url_restores_it(visit):

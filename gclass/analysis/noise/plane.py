@@ -15,7 +15,7 @@ from gclass.noise.kernel import deconvolution_kernel, noise_density
 from gclass.noise.measured import MeasuredNoise
 from gclass.rules import class_moments
 from gclass.rules.gaps import fill_gaps, typical_values
-from gclass.types import Bools, Floats, Ints
+from gclass.types import Bools, Floats, Ints, Strings
 
 METHODS = {"deconvolution": "Deconvolution", "mixture": "Gaussian mixture"}
 _GRID = 110
@@ -86,6 +86,7 @@ class Plane:
     points: Floats
     second: Bools
     sample: Ints
+    ids: Strings
     across: Floats
     up: Floats
     errors: Floats | float = 0.0
@@ -131,7 +132,8 @@ def plane(study: Study, pair: Pair, features: tuple[int, int]) -> Plane:
     across, up = np.linspace(low - margin, high + margin, _GRID).T
     names = tuple(feature_label(study, feature) for feature in features)
     second = study.codes[rows] == codes[1]
-    return Plane(pair, features, names, points, second, study.sample[rows], across, up)
+    owners = study.sample[rows], study.data.ids[rows]
+    return Plane(pair, features, names, points, second, *owners, across, up)
 
 
 def feature_noise(study: Study, view: Plane, noise: UnitNoise, level: float) -> NoiseModel:

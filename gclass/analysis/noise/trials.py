@@ -1,6 +1,8 @@
 """Held-out curves with noise added, judged by rules and restorers that never saw them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -80,6 +82,27 @@ class NoiseTrials:
         progress: Progress = no_progress,
     ) -> Self:
         """From the same labelled curves as read and prepared, their class codes and their folds."""
+        fit = partial(fitted_rule, settings=settings)
+        return cls._of(as_read, training, codes, fold, settings.noise, fit, progress)
+
+    @classmethod
+    def without_rules(
+        cls, as_read: AsRead, training: Dataset, codes: Ints, fold: Ints, kind: str
+    ) -> Self:
+        """Likewise, to make `copies` for rules that are fitted elsewhere."""
+        return cls._of(as_read, training, codes, fold, kind, lambda _: None, no_progress)
+
+    @classmethod
+    def _of(
+        cls,
+        as_read: AsRead,
+        training: Dataset,
+        codes: Ints,
+        fold: Ints,
+        kind: str,
+        fit: Callable[[Dataset], Any],
+        progress: Progress,
+    ) -> Self:
         values, sample = as_read.values, sample_codes(training.groups, len(codes))
         rows, unit = _held_out_rows(codes, sample, fold), noise_unit(as_read, codes)
         restorable = is_restorable(as_read, codes)
@@ -89,16 +112,14 @@ class NoiseTrials:
                 return None
             known = known[_spread_over_classes(codes[known])]
             is_mr = training.acquisitions is not None
-            return learn_restorer(
-                values[known], codes[known], sample[known], unit, settings.noise, is_mr
-            )
+            return learn_restorer(values[known], codes[known], sample[known], unit, kind, is_mr)
 
         folds, numbers = [], np.unique(fold[rows])
         for number in numbers:
             known = np.flatnonzero(fold != number)
             own, learned = relearned(training.take(known))
             places = np.flatnonzero(fold[rows] == number)
-            folds.append(_Fold(places, fitted_rule(own, settings), learned, restorer_of(known)))
+            folds.append(_Fold(places, fit(own), learned, restorer_of(known)))
             progress(len(folds) / len(numbers))
         if restorer := restorer_of(np.arange(len(codes))):
             restorer = restorer.limited(
@@ -109,34 +130,38 @@ class NoiseTrials:
                 for each in folds
             ]
         held_out = as_read.take(rows), codes[rows], sample[rows], fold[rows]
-        return cls(rows, *held_out, settings.noise, unit, restorer, folds)
+        return cls(rows, *held_out, kind, unit, restorer, folds)
 
     @property
     def weights(self) -> Floats:
         """(m,) each sample's sum to one in each of its classes."""
         return replicate_weights(self.truth, self.sample)
 
-    def run(
-        self, levels: Floats, *, restoring: bool = True, seed: int = 0, added: Any = None
-    ) -> Outcome:
-        """Judge the curves with noise at each level. The levels share one draw, scaled."""
-        values = self.curves.values
-        draw = (added or Noise(self.kind, 1)).sample(
-            values.shape, np.random.default_rng(seed)
-        ) * self.unit
-        parts = []
-        for places, rule, learned, restorer in self.folds:
-            noisy: Floats = np.concatenate(values[places] + levels[:, None, None] * draw[places])
-            noise: Floats = np.zeros(len(noisy))
-            misfit = noise
-            if restoring and restorer:
-                noisy, noise, _, _, misfit = restorer.restore(noisy)
-            copies = self.curves.take(np.tile(places, len(levels)))
-            prepared = copies.holding(noisy).prepared(learned)
-            found = prepared, rule.predict_proba(prepared), noise, misfit
-            parts.append(
-                [each.reshape(len(levels), len(places), *each.shape[1:]) for each in found]
-            )
+    def draw(self, seed: int = 0, added: Any = None) -> Floats:
+        """(m, p) noise of level 1: of the trials' density, or else what is `added`."""
+        noise = added or Noise(self.kind, 1)
+        return noise.sample(self.curves.values.shape, np.random.default_rng(seed)) * self.unit
+
+    def copies(self, fold: _Fold, added: Floats, restoring: bool) -> tuple[Floats, Floats, Floats]:
+        """A fold's curves with noise (..., curves, p), prepared, and their `noise` and `misfit`."""
+        shape = added.shape[:-1]
+        noisy = (self.curves.values[fold.places] + added).reshape(-1, added.shape[-1])
+        noise: Floats = np.zeros(len(noisy))
+        misfit = noise
+        if restoring and fold.restorer:
+            noisy, noise, _, _, misfit = fold.restorer.restore(noisy)
+        curves = self.curves.take(np.resize(fold.places, len(noisy))).holding(noisy)
+        prepared = curves.prepared(fold.learned).reshape(*shape, -1)
+        return prepared, noise.reshape(shape), misfit.reshape(shape)
+
+    def run(self, levels: Floats) -> Outcome:
+        """Restore and judge the curves at each level of noise. The levels share one draw."""
+        draw, parts = self.draw(), []
+        for fold in self.folds:
+            added = np.multiply.outer(levels, draw[fold.places])
+            prepared, noise, misfit = self.copies(fold, added, restoring=True)
+            judged = fold.rule.predict_proba(np.concatenate(prepared))
+            parts.append((prepared, judged.reshape(*noise.shape, -1), noise, misfit))
         order = np.argsort(np.concatenate([each.places for each in self.folds]))
         return Outcome(*(np.concatenate(each, 1)[:, order] for each in zip(*parts, strict=True)))
 

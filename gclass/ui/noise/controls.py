@@ -61,11 +61,6 @@ class StudiedNoise:
         """Every stop of the slider, so that moving it only looks a result up."""
         return tuple(sorted({0.0, *NOISE_LEVELS, self.level}))
 
-    @property
-    def at_level(self) -> str:
-        estimated = "the estimated " if isinstance(self.unit, NoiseEstimate) else ""
-        return f"at {estimated}level {self.level:g}"
-
 
 def studied_noise(space: Workspace, *, as_read: bool) -> StudiedNoise:
     """The sidebar's noise. Replicates are compared as read, or else as prepared."""
@@ -152,7 +147,7 @@ def plane_controls(
 ) -> tuple[tuple[int, int], tuple[int | None, bool | None]]:
     """The two features among those offered, and the boundary's (vertical axis, lower class)."""
     names = {feature: feature_label(study, feature) for feature in offered}
-    with st.popover("Features in the pictures", type="tertiary", icon=":material/tune:"):
+    with st.popover("Features", icon=":material/tune:", help="Those in the pictures."):
         up = st.selectbox("Upward", offered, format_func=names.__getitem__)
         others = [feature for feature in offered if feature != up]
         across = st.selectbox("Across", others, format_func=names.__getitem__)

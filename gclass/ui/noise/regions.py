@@ -1,21 +1,25 @@
 """Two features' regions, learned from noisy points with and without correction."""
 
+import numpy as np
 import streamlit as st
 
 from gclass.analysis.noise import plane
 from gclass.analysis.noise.plane import Plane
 from gclass.analysis.regions import candidates
+from gclass.analysis.settings import FDR_LEVELS, Settings
+from gclass.errors import InputError
 from gclass.figures import noise as figures
 from gclass.figures.style import class_colours
 from gclass.noise import NoiseModel
+from gclass.ui.data.curve import chart_of_curves
 from gclass.ui.noise import controls
 from gclass.ui.noise.controls import StudiedNoise
-from gclass.ui.noise.experiment import STUDY_CODE, error_figures, two_feature_errors
+from gclass.ui.noise.experiment import STUDY_CODE, two_feature_chart, two_feature_errors
 from gclass.ui.shell.cache import cached
-from gclass.ui.shell.failures import explained
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import chart, headline, opened, wrapping_columns
+from gclass.ui.shell.widgets import chart, headline, opened, plain, wrapping_columns
 
+_SHARE = "Noise ÷ spread within a class"
 _FEW_SAMPLES = 200
 # Under this, the noise is less than a tenth of a class's variance.
 _LITTLE_NOISE = 0.3
@@ -24,17 +28,16 @@ _LITTLE_NOISE = 0.3
 def two_features_view(space: Workspace) -> str:
     """Draw the regions and, if the noise is added, the errors; return the Python for both."""
     study, pair = space.study, space.pair
-    with st.container(horizontal=True, gap="medium"):
+    # The most lenient level, so that the list of features is long and follows no slider.
+    ranking = Settings("linear", FDR_LEVELS[-1], variant=space.settings.variant)
+    offered = cached(candidates, study, pair, ranking).choices
+    with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         is_added, noisy_future = controls.noise_is_added(), controls.future_is_noisy()
         method = controls.correction()
+        features, orientation = controls.plane_controls(study, pair, offered, method)
     noise = controls.studied_noise(space, as_read=False)
-    offered = cached(candidates, study, pair, space.settings)
     headline_slot = st.container()
-    left, right = wrapping_columns([1, 1], 300, key="noise_regions")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        features, orientation = controls.plane_controls(study, pair, offered.choices, method)
-        view = given = cached(plane.plane, study, pair, features)
-        st.caption(offered.describe(space.settings.fdr) + _warning_if_few(view))
+    view = given = cached(plane.plane, study, pair, features)
     code = STUDY_CODE.format(noise.code) + f"view = plane.plane(study, pair, {features})\n"
     level, before = noise.level, None
     if is_added:
@@ -48,39 +51,39 @@ def two_features_view(space: Workspace) -> str:
     code += f"""in_plane = plane.feature_noise(study, view, noise, {level})
 uncorrected = plane.baselines(view, {method!r}, {orientation})
 """
-    colours, fitted, moved = class_colours(study.data.classes), None, "–"
-    naive = cached(plane.baselines, view, method, orientation)
-    with left:
-        caption = "**Without correction.** The regions that suit the noisy points as they are."
-        chart(figures.regions_figure(view, naive, colours, before), caption, key="naive")
-    with right, explained():
+    naive, regions = cached(plane.baselines, view, method, orientation), {}
+    moved, caption = "–", _caption(view, noisy_future)
+    try:
         regions = cached(plane.corrected, view, in_plane, method, orientation)
-        fitted = regions["Corrected"].fitted
+    except InputError as error:
+        caption = f"**{plain(error)}**"
+    else:
         moved = f"{plane.changing_side(naive, regions):,} of {len(view.points):,}"
-        caption = "**With correction.** The regions for curves without this noise."
-        if noisy_future:
-            caption = "**Do not use these:** for curves as noisy as the points, correcting hurts."
-        beside = regions | dict([next(iter(naive.items()))])
-        chart(figures.regions_figure(view, beside, colours, before), caption, key="corrected")
         code += f"""regions = plane.corrected(view, in_plane, {method!r}, {orientation})
 rule = regions["Corrected"].fitted  # predicts True for pair[1]
-print("Curves that change side:", plane.changing_side(uncorrected, regions))
+moved = plane.changing_side(uncorrected, regions)
+print(f"Curves that change side: {{moved:,}} of {{len(view.points):,}}")
 """
-    changed = "Curves that change side", moved, "between the two tints"
-    if is_added:
-        outcome, errors_code = two_feature_errors(space, noise, method, noisy_future, headline_slot)
-        numbers, code = [*error_figures(outcome, noise), changed], code + errors_code
-    else:
-        shares = " and ".join(f"{share:.2f}" for share in view.noise_share(in_plane))
-        apart = all(next(iter(naive.values())).predicted == view.second)
-        advice = "Advice", *_advice(view, in_plane, noisy_future, apart)
-        numbers = [("Noise ÷ spread within a class", shares, "across and upward"), changed, advice]
-        code += 'print("Noise ÷ spread within a class:", *view.noise_share(in_plane))\n'
+    changed = "Curves that change side", moved, "between the pictures"
     with headline_slot:
-        headline(*numbers)
+        if is_added:
+            errors, errors_code = two_feature_errors(space, noise, method, noisy_future)
+            headline(*errors, changed)
+            code += errors_code
+        else:
+            shares = " and ".join(f"{share:.2f}" for share in view.noise_share(in_plane))
+            apart = all(next(iter(naive.values())).predicted == view.second)
+            advice = "Advice", *_advice(view, in_plane, noisy_future, apart)
+            headline((_SHARE, shares, "across and upward"), changed, advice)
+            code += f'print("{_SHARE}:", *map("{{:.2f}}".format, view.noise_share(in_plane)))\n'
+    figure = figures.regions_figure(view, naive, regions, class_colours(study.data.classes), before)
+    chart_of_curves(space, figure, caption, key="noise_regions")
+    if is_added and (fold := opened("The errors at each level")):
+        with fold:
+            two_feature_chart(space, noise, method, noisy_future)
     if fold := opened("The noise in the upward feature"):
         with fold:
-            _profile(in_plane, fitted)
+            _profile(in_plane, regions["Corrected"].fitted if regions else None)
     return code
 
 
@@ -94,10 +97,15 @@ def _possible_level(space: Workspace, view: Plane, noise: StudiedNoise) -> float
     return level
 
 
-def _warning_if_few(view: Plane) -> str:
-    if view.fewest_samples >= _FEW_SAMPLES:
-        return " At most 250 points of a class are drawn."
-    return f" With {view.fewest_samples} samples in a class, chance moves these boundaries."
+def _caption(view: Plane, noisy_future: bool) -> str:
+    said = "The regions that suit the noisy points, and those for curves without this noise."
+    if noisy_future:
+        said = "**Do not correct:** for curves as noisy as these points, it hurts."
+    if view.fewest_samples < _FEW_SAMPLES:
+        said += f" With {view.fewest_samples} in a class, chance moves these boundaries."
+    if max(np.bincount(view.second)) > figures.MOST_MARKERS:
+        said += f" At most {figures.MOST_MARKERS} points of a class are drawn."
+    return f"{said} Click a point to open its curve."
 
 
 def _advice(view: Plane, noise: NoiseModel, noisy_future: bool, apart: bool) -> tuple[str, str]:

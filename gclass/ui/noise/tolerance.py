@@ -6,38 +6,44 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from gclass.analysis.naming import error_name, sample_noun
+from gclass.analysis.noise.cases import NoisyCases
 from gclass.analysis.noise.estimate import NoiseEstimate, UnitNoise
-from gclass.analysis.noise.tolerance import NoiseTolerance, noise_tolerance
-from gclass.analysis.settings import Settings
+from gclass.analysis.noise.headlines import tolerance_headlines
+from gclass.analysis.noise.tolerance import NoiseTolerance, tolerances
+from gclass.analysis.settings import FDR_LEVELS, Settings
+from gclass.analysis.training import Study
 from gclass.dataset import Dataset
-from gclass.figures.noise import ratio_text, tolerance_figure
-from gclass.types import Floats, Progress
+from gclass.figures.noise import tolerance_figure
+from gclass.types import Progress
 from gclass.ui.noise.controls import StudiedNoise, studied_noise
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import chart, headline, opened, percent_or_dash, switch, table
+from gclass.ui.shell.widgets import chart, headline, opened, switch, table
 
 _RISES = {"5 points": 0.05, "2 points": 0.02, "10 points": 0.1}
+# With more, scoring every pair at every FDR level costs far more than one level does.
+_MOST_CLASSES_FOR_EVERY_LEVEL = 8
 
 
 def new_cases_view(space: Workspace) -> str:
     """Draw the error against the noise of new cases; return the Python that repeats it."""
-    noise = studied_noise(space, as_read=True)
-    settings = replace(space.settings.for_rule(space.settings.rule), noise=noise.kind)
-    label = "Judging held-out curves at every noise level"
-    found = cached(_tolerance, space.raw, settings, noise.unit, noise.levels, label=label)
+    noise, study, rule = studied_noise(space, as_read=True), space.study, space.settings.rule
+    found = _tolerance(space, noise)
     answer, plot = st.container(), st.container()
     rise = _RISES[switch("The error may rise by", list(_RISES), key="rise")]
     with answer:
-        if is_guessing := _is_guessing(found, rise):
+        headline(*tolerance_headlines(found, study.data, rule, noise.level, rise))
+        if found.is_near_guessing(rise):
+            other = "another rule, or a higher FDR level" * space.settings.traits.has_level
             st.info(
-                f"With no noise added, this rule errs on {found.uncorrected[0]:.0%}: too near "
-                "guessing to say what noise costs. Try another rule, or a higher FDR level."
+                "With no noise added, this rule is too near guessing to say what noise costs."
+                + f" Try {other}." * bool(other)
             )
-        headline(*([] if is_guessing else _needs(found, rise)), *_standing(found, noise))
     with plot:
-        figure = tolerance_figure(found, noise.level, rise)
-        chart(figure, _caption(found, noise, settings, rise), key="tolerance")
+        figure = tolerance_figure(found, noise.level, rise, error_name(study.data, by_sample=False))
+        caption = _caption(found, noise, study.data, rise) + _unlike_the_error_page(found, study)
+        chart(figure, caption, key="tolerance")
     if fold := opened("The errors at each level"):
         with fold:
             columns = {
@@ -48,86 +54,71 @@ def new_cases_view(space: Workspace) -> str:
             }
             frame = pd.DataFrame(columns).dropna(axis=1, how="all")
             table(frame, "noise_tolerance", shares=list(columns)[2:])
-    return _code(found, noise, rise)
+    return _code(noise, rise)
 
 
-def _tolerance(
+def _tolerance(space: Workspace, noise: StudiedNoise) -> NoiseTolerance:
+    settings = space.settings.for_rule(space.settings.rule)
+    fdr_levels = {settings.fdr}
+    if settings.traits.has_level and len(space.raw.classes) <= _MOST_CLASSES_FOR_EVERY_LEVEL:
+        fdr_levels |= set(FDR_LEVELS)
+    any_level = replace(settings, fdr=Settings.fdr, noise=noise.kind)
+    asked = space.raw, any_level, tuple(sorted(fdr_levels)), noise.unit, noise.levels
+    label = "Judging held-out curves at every noise level"
+    found = cached(_tolerances, *asked, label=label)[settings.fdr]
+    if isinstance(noise.unit, NoiseEstimate):
+        return replace(found, own_level=noise.unit.level)
+    return found
+
+
+def _tolerances(
     data: Dataset,
     settings: Settings,
+    fdr_levels: tuple[float, ...],
     noise: UnitNoise,
     levels: tuple[float, ...],
     progress: Progress,
-) -> NoiseTolerance:
-    found = noise_tolerance(data, settings, levels=levels, noise=noise, progress=progress)
-    return replace(found, own_level=noise.level) if isinstance(noise, NoiseEstimate) else found
+) -> dict[float, NoiseTolerance]:
+    cases = cached(NoisyCases, data, settings.preparation, settings.noise, noise, levels)
+    return tolerances(cases, settings, fdr_levels, progress)
 
 
-def _is_guessing(found: NoiseTolerance, rise: float) -> bool:
-    """An error that has no room to rise would seem to tolerate any noise."""
-    highest = max(found.interval(found.uncorrected)[1, 0], found.uncorrected[0] + rise)
-    return bool(highest >= 1 - 1 / len(found.samples))
-
-
-def _needs(found: NoiseTolerance, rise: float) -> list[tuple[str, str, str]]:
-    def need(errors: Floats) -> str:
-        level = found.tolerated(errors, rise)
-        tried = min(level, found.levels[-1])
-        if np.isnan(ratio := found.signal_to_noise(tried)):
-            return f"level {tried:.2g}" if level == tried else f"over level {tried:g}"
-        return ("" if level == tried else "under ") + ratio_text(ratio)
-
-    name = "Noise tolerated" if np.isnan(found.signal_to_noise()) else "SNR a scan needs"
+def _caption(found: NoiseTolerance, noise: StudiedNoise, data: Dataset, rise: float) -> str:
+    said = (
+        f"{noise.name} is added to {found.sample_count:,} held-out {sample_noun(data)}s of all "
+        f"{len(found.samples)} classes. Bands are 95% intervals. "
+    )
     if found.corrected is None:
-        return [(name, need(found.uncorrected), f"for {100 * rise:g} points more error")]
-    return [
-        (name, need(found.corrected), "with correction"),
-        ("Without correction", need(found.uncorrected), "the SNR it needs then"),
-    ]
+        return said + "A correction needs curves: these data do not show a case's own noise."
+    return said + (
+        "The correction removes spikes and filters each curve, as on the Case page. SNR is the "
+        "mean curve's height over the noise's deviation; a scan needs enough to keep the error "
+        f"within {100 * rise:g} points."
+    )
 
 
-def _standing(found: NoiseTolerance, noise: StudiedNoise) -> list[tuple[str, str, str]]:
-    own, start = found.signal_to_noise(), percent_or_dash(found.uncorrected[0])
-    yours = ("Your data", start, "error as they are")
-    if not np.isnan(own):
-        yours = ("Your data's SNR", ratio_text(own), f"estimated; error {start}")
-    step = noise.levels.index(noise.level)
-    name, uncorrected = f"Error {noise.at_level}", percent_or_dash(found.uncorrected[step])
-    if found.corrected is None:
-        return [yours, (name, uncorrected, "")]
-    corrected = percent_or_dash(found.corrected[step])
-    return [yours, (name, corrected, f"{uncorrected} without correction")]
+def _unlike_the_error_page(found: NoiseTolerance, study: Study) -> str:
+    """Why the error without noise need not be the Error page's; empty where it is."""
+    noun, count = sample_noun(study.data), len(np.unique(study.sample))
+    reasons = {
+        f"gives each {noun} one verdict": count < len(study.sample),
+        f"holds out all {count:,} {noun}s": found.sample_count < count,
+        f"splits them {len(study.splits)} times": len(study.splits) > 1,
+    }
+    given = " and ".join(reason for reason, holds in reasons.items() if holds)
+    return f" The Error page {given}, so its figure can differ." * bool(given)
 
 
-def _caption(found: NoiseTolerance, noise: StudiedNoise, settings: Settings, rise: float) -> str:
-    sentences = [
-        f"{noise.name} is added to the held-out curves of {found.samples.sum():,.0f} samples in "
-        f"all {len(found.samples)} classes, and the {settings.traits.title} rule judges each "
-        "curve. Bands are 95% intervals."
-    ]
-    if found.corrected is None:
-        sentences.append("A correction needs curves: these data do not show a case's own noise.")
-    else:
-        sentences.append(
-            "The correction is what a model does on the Case page: it removes spikes and filters "
-            "each curve by its own noise. SNR is the mean curve's height over the noise's "
-            f"deviation; a scan needs enough to keep the error within {100 * rise:g} points."
-        )
-    return " ".join(sentences)
-
-
-def _code(found: NoiseTolerance, noise: StudiedNoise, rise: float) -> str:
+def _code(noise: StudiedNoise, rise: float) -> str:
     is_measured = isinstance(noise.unit, NoiseEstimate)
     own = "found = replace(found, own_level=noise.level)\n" if is_measured else ""
-    errors = "found.uncorrected" + ("," if found.corrected is None else ", found.corrected")
     return f"""
 from dataclasses import replace
+from gclass.analysis.noise.headlines import tolerance_headlines
 {noise.code}
 levels = {noise.levels}
 settings = replace(settings, noise={noise.kind!r})
 found = gclass.noise_tolerance(raw, settings, levels=levels, noise=noise)
-{own}print("Your data's SNR and error:", found.signal_to_noise(), found.uncorrected[0])
-for errors in ({errors}):
-    tolerated = found.tolerated(errors, {rise})
-    print("Level tolerated, and SNR needed:", tolerated, found.signal_to_noise(tolerated))
-    print("Error at the level:", errors[levels.index(level)])
+{own}for figure in tolerance_headlines(found, data, settings.rule, level, rise={rise}):
+    print(figure)
 """

@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import norm
 
 import gclass
-from gclass.analysis.noise.tolerance import noise_tolerance
+from gclass.analysis.noise.cases import NoisyCases
+from gclass.analysis.noise.tolerance import noise_tolerance, tolerances
 from gclass.errors import SettingError
 from tests.noise.smooth_curves import cohort
 
@@ -37,6 +38,22 @@ def test_a_named_feature_has_the_error_of_the_closed_form_in_any_unit():
     found = noise_tolerance(data, LINEAR, levels=[2])
     assert found.corrected is None
     np.testing.assert_allclose(found.uncorrected, norm.cdf([-2, -2 / 5**0.5]), atol=0.05)
+
+
+@pytest.mark.filterwarnings("ignore::gclass.errors.EmptySelectionWarning")
+def test_one_pass_over_the_fdr_levels_equals_refitting_the_estimator_at_each():
+    data, levels = cohort(3, 15), (1e-8, 0.01, 0.5)
+    cases = NoisyCases(data, gclass.Preparation(), "gaussian", None, (2.0,))
+    found, truth = tolerances(cases, gclass.Settings("fdr"), levels), cases.trials.truth
+    for fdr in levels:
+        wrong = np.zeros((2, 2, len(truth)))
+        for training, places, copies in cases.folds():
+            rule = gclass.FDRClassifier(fdr).fit(training.values, training.labels)
+            scores = rule.decision_function(copies.reshape(-1, copies.shape[-1]))
+            signs = np.sign(scores).reshape(copies.shape[:-1]) * (2 * truth[places] - 1)
+            wrong[..., places] = (1 - signs.mean(axis=2)) / 2
+        expected = wrong.mean(axis=-1)
+        np.testing.assert_allclose([found[fdr].uncorrected, found[fdr].corrected], expected)
 
 
 def test_the_rows_order_plays_no_part():

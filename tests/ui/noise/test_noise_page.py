@@ -1,16 +1,21 @@
 import json
 import re
 from base64 import b64decode
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from gclass.figures.noise import ratio_text
+from gclass.analysis.noise.headlines import ratio_text
+from gclass.analysis.training import Study
+from gclass.analysis.validation import validate
 from gclass.noise import KINDS
 from gclass.noise.densities import PURPOSES
+from gclass.project.project import OWN_DATA
 from gclass.ui.noise.controls import NEW_CASES, TWO_FEATURES, VIEWS, WHOLE_CURVES
 from gclass.ui.noise.sidebar import ERRORS, REPLICATES
 from tests.analysis.noise.test_estimate import as_file, replicated
+from tests.ui.reproduce import assert_reproduced
 
 
 @pytest.fixture(autouse=True)
@@ -33,29 +38,44 @@ def charts(app):
     return {each.proto.id.rpartition("-")[2]: each.proto.spec for each in app.get("plotly_chart")}
 
 
-def reproduced(app, data):
-    """What the page's Python prints, by its words, and the names that it leaves."""
-    printed = {}
-    names = {"given": data, "print": lambda words, *values: printed.update({words: values})}
-    exec(re.sub(r"(?m)^data = gclass\..*", "data = given", app.code[-1].value, count=1), names)
-    return printed, names
-
-
 @pytest.mark.parametrize("query", [{"noise_kind": "Symmetric gamma"}, {"noise_source": REPLICATES}])
 def test_the_page_opens_on_the_ratio_that_a_scan_needs_and_python_agrees(open_page, query):
     app = open_page("noise", peaked(), **query)
-    printed, names = reproduced(app, peaked())
-    own, error = printed["Your data's SNR and error:"]
-    needed = printed["Level tolerated, and SNR needed:"][1]
-    found = names["found"]
-    uncorrected = found.signal_to_noise(found.tolerated(found.uncorrected))
-    at_level = f"{printed['Error at the level:'][0]:.1%}"
-    assert list(metrics(app).values()) == [*map(ratio_text, (needed, uncorrected, own)), at_level]
-    assert 0 < needed < own and error < 0.2
+    found = assert_reproduced(app, peaked())[1]["found"]
+    own, needed = (found.signal_to_noise(at) for at in (0, found.tolerated(found.corrected)))
+    shown = [ratio_text(needed), ratio_text(own), f"{found.uncorrected[0]:.1%}"]
+    assert list(metrics(app).values())[:3] == shown
+    assert 0 < needed < own and found.uncorrected[0] < 0.2
     traces = [trace.get("name") for trace in json.loads(charts(app)["tolerance"])["data"]]
     assert {"With correction", "Without correction", f"Your data, SNR {ratio_text(own)}"} <= {
         *traces
     }
+    assert "The Error page gives each sample one verdict" in app.main.caption[1].value
+
+
+@pytest.mark.parametrize("rule", ["Linear FDR", "Adaptive"])
+def test_the_error_without_noise_is_the_error_pages_and_follows_edits(open_page, rule):
+    data = replace(peaked(0.5), groups=np.arange(80))
+    app = open_page("noise", data, rule=rule, fdr="0.2")
+    project = app.session_state["project"]
+    project.cohort().edit(lambda edits: edits.excluding(data.ids[:2].tolist()), "Exclude")
+    project.prepare(OWN_DATA, smooth=5)
+    _, names = assert_reproduced(app.run(), data)
+    assert len(names["data"]) == 78 and names["settings"].preparation.smooth == 5
+    study = Study(names["data"], "db4")
+    error = validate(study, names["settings"]).balanced_error
+    assert 0 < error < 0.5 and metrics(app)[f"{rule} rule"] == f"{error:.1%}"
+    assert not any("Error page" in caption.value for caption in app.caption)
+
+
+def test_another_rule_or_level_restores_no_curve_again(open_page, monkeypatch):
+    app = open_page("noise", peaked(0.5))
+    seen = [charts(app)["tolerance"]]
+    monkeypatch.delattr("gclass.noise.restoration.Restorer.restore")
+    seen.append(charts(app.selectbox(key="rule").set_value("linear").run())["tolerance"])
+    monkeypatch.delattr("gclass.analysis.noise.tolerance.fit_rules")
+    seen.append(charts(app.select_slider(key="fdr").set_value(0.5).run())["tolerance"])
+    assert seen[2] not in seen[:2]
 
 
 def test_a_rule_that_guesses_is_promised_no_tolerance(open_page):
@@ -75,20 +95,19 @@ def test_a_rule_that_guesses_is_promised_no_tolerance(open_page):
 )
 def test_python_gives_the_errors_of_noisy_training(open_page, view, query):
     app = open_page("noise", peaked(), noise_view=view, future="No, as noisy", **query)
-    printed, _ = reproduced(app, peaked())
-    errors = *printed["Error before the noise:"], *printed["Without and with correction:"]
-    shown = [f"{error:.1%}".replace("nan%", "–") for error in errors]
-    shown += [f"{count} of 80" for count in printed.get("Curves that change side:", ())]
-    assert list(metrics(app).values())[: len(shown)] == shown
+    printed, names = assert_reproduced(app, peaked())
+    assert "balanced error by curve" in printed
+    assert app.metric[0].value == f"{names['outcome'].naive[0]:.1%}"
 
 
 def test_the_count_of_curves_that_change_side_is_that_of_the_pictures(open_page):
     query = {"noise_view": TWO_FEATURES, "noise_is": "In the data already", "noise_level": "0.75"}
     app = open_page("noise", peaked(0.8), **query)
-    _, names = reproduced(app, peaked(0.8))
+    _, names = assert_reproduced(app, peaked(0.8))
     view, tints = names["view"], []
-    for key, regions in (("naive", names["uncorrected"]), ("corrected", names["regions"])):
-        tint = json.loads(charts(app)[key])["data"][0]["z"]
+    traces = json.loads(charts(app)["noise_regions"])["data"]
+    drawn_tints = [trace["z"] for trace in traces if trace["type"] == "heatmap"]
+    for tint, regions in zip(drawn_tints, (names["uncorrected"], names["regions"]), strict=True):
         drawn = np.frombuffer(b64decode(tint["bdata"]), tint["dtype"]).reshape(len(view.up), -1)
         [region] = [each for each in regions.values() if np.array_equal(each.scores > 0, drawn)]
         tints.append(region.predicted)
@@ -120,11 +139,11 @@ def test_each_noise_control_acts_on_every_chart_that_it_stands_beside(open_page,
 def test_each_density_is_explained_and_leaves_the_example_as_it_is(open_page):
     assert tuple(PURPOSES) == KINDS
     app = open_page("noise", noise_view=WHOLE_CURVES)
-    before = metrics(app)["Before the noise"]
+    before = app.metric[0].value
     app.selectbox(key="noise_kind").set_value("cauchy").run()
     assert PURPOSES["cauchy"] in [caption.value for caption in app.sidebar.caption]
     errors = {label: float(value[:-1]) for label, value in metrics(app).items()}
-    assert metrics(app)["Before the noise"] == before
+    assert app.metric[0].value == before
     assert errors["With correction"] < min(errors["Without correction"], 10)
     app.selectbox(key="noise_kind").set_value("symmetric gamma").run()
     assert app.select_slider(key="symmetric_gamma_order").value != 2
@@ -142,7 +161,7 @@ def test_an_estimate_replaces_the_named_noise_throughout(open_page, view):
     assert not {"noise_kind", "noise_level"} & {
         each.key for each in [*app.selectbox, *app.select_slider]
     }
-    assert f"the estimated level {level}" in str([metric.proto for metric in app.metric])
+    assert f"noise of level {level}" in str([metric.proto for metric in app.metric])
     assert any("drawn from your errors" in caption.value for caption in app.caption)
 
 
