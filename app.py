@@ -16,7 +16,7 @@ from gclass.ui.shell.sidebar import sidebar
 from gclass.ui.shell.state import keep_controls
 
 PAGES = Path(__file__).parent / "pages"
-ANALYSIS = ("Data", "Features", "Regions", "Error", "Noise", "Case")
+ANALYSIS = ("Summary", "Data", "Features", "Regions", "Error", "Noise", "Case")
 LESSONS = {
     "angle": "Angle and bounds",
     "high_dimension": "High dimension",
@@ -30,7 +30,7 @@ STYLE = """<style>
 [class*="st-key-headline_"] {gap: 0.5rem 3rem}
 button[aria-label="Download as CSV"] {display: none}
 [data-testid="stLayoutWrapper"]:has(
-  > .st-key-announcements:empty, > [class*="st-key-sidebar_"]:empty, > .st-key-unseen
+  > .st-key-announcements:empty, > [class*="st-key-sidebar_"]:empty, > [class*="st-key-unseen"]
 ) {display: none}
 </style>"""
 
@@ -39,11 +39,10 @@ def main() -> None:
     st.set_page_config("gclass", "📈", layout="wide")
     st.html(STYLE)
     analysis = [st.Page(PAGES / f"{title.lower()}.py", title=title) for title in ANALYSIS]
-    # The opening page lives at "/"; a hidden twin keeps "/features" from being "not found".
-    features = PAGES / "features.py"
-    analysis[1:2] = [
-        st.Page(features, title="Features", url_path="start", default=True),
-        st.Page(features, title="Features", visibility="hidden"),
+    # The opening page lives at "/"; a hidden twin keeps "/summary" from being "not found".
+    analysis[:1] = [
+        st.Page(PAGES / "summary.py", title="Summary", url_path="start", default=True),
+        st.Page(PAGES / "summary.py", title="Summary", visibility="hidden"),
     ]
     lessons = [st.Page(PAGES / f"{name}.py", title=title) for name, title in LESSONS.items()]
     page = st.navigation({"": analysis, "Learn": lessons}, position="top")

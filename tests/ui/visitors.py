@@ -13,8 +13,8 @@ def give_data(app, data):
 
 def arrived(app):
     """Run the app again, as its browser would, until nothing is left in the background."""
-    while "awaited" in app.session_state and (jobs := app.session_state["awaited"]):
-        assert all(job.wait(120) for job in jobs)
+    while "awaited" in app.session_state and (awaited := app.session_state["awaited"]):
+        assert all(each.job.wait(120) for each in awaited)
         app.run()
     return app
 

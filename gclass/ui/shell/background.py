@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gclass.project.jobs import Job
 
@@ -16,15 +17,21 @@ _PATIENCE_S = 0.15
 _POLL_S = 0.2
 
 
+class _Awaited(NamedTuple):
+    job: Job
+    label: str
+    bar: DeltaGenerator
+
+
 @dataclass
 class _Run:
     patience: float = _PATIENCE_S
     block: str = ""
-    awaited: list[Job] = field(default_factory=list)
+    awaited: list[_Awaited] = field(default_factory=list)
 
 
 class _PendingError(BaseException):
-    """Leaves the block past any handler of failures."""
+    """Takes a job out of its block, past any handler of failures."""
 
 
 _RUN: ContextVar[_Run] = ContextVar("run")
@@ -36,6 +43,9 @@ def redrawn_on_arrival() -> Iterator[None]:
     _RUN.set(run := _Run())
     st.session_state["awaited"] = run.awaited
     yield
+    if run.awaited:
+        with st.container(key="unseen_watch"):
+            _watch(run.awaited)
 
 
 @contextmanager
@@ -49,9 +59,9 @@ def arriving(label: str) -> Iterator[None]:
     outer, run.block = run.block, label
     try:
         yield
-    except _PendingError:
-        with st.container(key=f"arriving_{len(run.awaited)}"):
-            _watch(run.awaited[-1], label)
+    except _PendingError as pending:
+        bar = st.container(key=f"arriving_{len(run.awaited)}")
+        run.awaited.append(_Awaited(pending.args[0], label, bar))
     finally:
         run.block = outer
 
@@ -68,14 +78,15 @@ def result_of(job: Job) -> Any:
     run.patience -= time.monotonic() - start
     if has_ended:
         return job.result()
-    run.awaited.append(job)
-    raise _PendingError
+    raise _PendingError(job)
 
 
 @st.fragment(run_every=_POLL_S)
-def _watch(job: Job, label: str) -> None:
-    # A rerun from within the page's own run would keep the rest of it from being drawn.
-    is_alone = bool(st.runtime.scriptrunner.get_script_run_ctx().fragment_ids_this_run)
-    if is_alone and job.wait(0):
+def _watch(awaited: list[_Awaited]) -> None:
+    for job, label, bar in awaited:
+        bar.progress(min(max(float(job.fraction), 0.0), 1.0), label)
+    # The page's own run must end first, or what the last page left would stay.
+    if st.runtime.scriptrunner.get_script_run_ctx().fragment_ids_this_run and any(
+        each.job.wait(_PATIENCE_S / len(awaited)) for each in awaited
+    ):
         st.rerun()
-    st.progress(min(max(float(job.fraction), 0.0), 1.0), label)

@@ -56,6 +56,7 @@ class Workspace:
     noise_order: float = 2.0
     noise_measured: str | None = None
     example_noise: str = "gaussian"
+    focus: Pair | None = None
 
     @cached_property
     def cohort(self) -> Cohort:
@@ -83,8 +84,8 @@ class Workspace:
 
     @property
     def pair(self) -> Pair:
-        """The two classes in focus."""
-        if (pair := self.cohort.pair) is None:
+        """The two classes in focus: the sidebar's, unless `focus` names others."""
+        if (pair := self.focus or self.cohort.pair) is None:
             training_set(self.raw)
         assert pair is not None
         return pair

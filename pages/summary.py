@@ -1,0 +1,81 @@
+"""Can these classes be told apart, on what evidence, and what speaks against believing it?"""
+
+import streamlit as st
+
+from gclass.analysis.reproduce import constructor
+from gclass.analysis.settings import MOST_ACCURATE
+from gclass.analysis.summary import guessing_error
+from gclass.ui.case.reports import analysis_report_button
+from gclass.ui.shell import results
+from gclass.ui.shell.state import workspace
+from gclass.ui.shell.widgets import heading, headline, show_code, wrapping_columns
+from gclass.ui.summary.evidence import audit_panel, bands_panel, features_panel
+from gclass.ui.summary.rules import FDR_RULE, answer_panel, difference_panel, rule_error, with_rule
+
+ONWARD = {
+    "features": "All the evidence",
+    "regions": "Curves near the boundary",
+    "error": "Errors in detail",
+    "noise": "Noisier scans",
+    "case": "Judge a new case",
+}
+
+heading("Can these classes be told apart?")
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.markdown(
+        "**gclass** classifies curves and spectra, shows where the evidence lies, and says how far "
+        "to trust it.",
+        width="stretch",
+    )
+    st.page_link("pages/data.py", label="**Upload your data**", icon=":material/upload:")
+space = with_rule(workspace(), MOST_ACCURATE)
+st.caption(results.about_data(space))
+data = space.study.data
+
+verdict = st.container()
+first, second, third = wrapping_columns([3, 3, 1], 90, key="summary_errors")
+why = st.container()
+evidence, audit = wrapping_columns([5, 3], 260, key="summary_grounds")
+
+# Quick results are asked for first, so that slow ones do not hold them up.
+with second:
+    fdr = rule_error(space, FDR_RULE)
+with third:
+    headline(("Guessing", f"{guessing_error(data):.1%}", ""))
+with audit:
+    found = audit_panel(space)
+with evidence:
+    (bands_panel if data.is_curve else features_panel)(space)
+with first:
+    adaptive = rule_error(space, MOST_ACCURATE)
+with verdict:
+    answer_panel(space, adaptive, fdr, found)
+if adaptive and fdr:
+    with why:
+        difference_panel(space, adaptive, fdr)
+
+with audit:
+    st.markdown("**Where next?**")
+    with st.container(gap=None):
+        for name, label in ONWARD.items():
+            st.page_link(f"pages/{name}.py", label=label, icon=":material/arrow_forward:")
+    if adaptive:
+        analysis_report_button(space)
+
+show_code(
+    space.code(
+        f"""
+from dataclasses import replace
+
+from gclass.analysis.error.headline import error_headline
+
+for rule in {MOST_ACCURATE, FDR_RULE}:
+    result = gclass.validate_by_sample(raw, replace(settings, rule=rule), {constructor(space.aims)})
+    print(error_headline(data, rule, result.error))
+print(f"Guessing: {{1 - 1 / len(data.classes):.1%}}")
+print(gclass.{"evidence_bands(data, pair, settings).table()" if data.is_curve else "feature_tests(data, pair)"})
+print(*gclass.findings(data), sep="\\n")
+""",
+        raw=True,
+    )
+)
