@@ -7,9 +7,9 @@ from starlette.middleware import Middleware
 
 from gclass.ui.shell.access import Gate
 from gclass.ui.shell.background import redrawn_on_arrival
+from gclass.ui.shell.charts import PLOTLY_ROUTE, load_plotly
 from gclass.ui.shell.failures import explained
 from gclass.ui.shell.lifespan import lifespan
-from gclass.ui.shell.paper import download_for_paper
 from gclass.ui.shell.projects import announcements, name_project_in_url, project_is_missing
 from gclass.ui.shell.session import begin_run, rerun_on_reconnecting, saving
 from gclass.ui.shell.sidebar import sidebar
@@ -48,7 +48,7 @@ def main() -> None:
     page = st.navigation({"": analysis, "Learn": lessons}, position="top")
     with st.container(key="unseen"):
         rerun_on_reconnecting()
-        download_for_paper()
+        load_plotly()
     with explained(), redrawn_on_arrival():
         begin_run()
         if page in lessons:
@@ -67,4 +67,4 @@ def main() -> None:
 
 
 # With a plain script, a fresh server would run a deep-linked page without this file.
-app = st.App(main, middleware=[Middleware(Gate)], lifespan=lifespan)
+app = st.App(main, routes=[PLOTLY_ROUTE], middleware=[Middleware(Gate)], lifespan=lifespan)

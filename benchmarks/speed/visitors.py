@@ -36,7 +36,7 @@ class Visitor:
         while True:
             reply = ForwardMsg.FromString(await self.socket.recv())
             element = reply.delta.new_element
-            charts += element.HasField("plotly_chart")
+            charts += b'"figure": {' in element.bidi_component.bytes
             if element.slider.label.startswith("FDR"):
                 self.slider = element.slider.id
             if reply.HasField("script_finished"):

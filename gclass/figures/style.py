@@ -59,14 +59,16 @@ def new_figure(traces: Sequence[Any] = (), height: int = 380, **layout: Any) -> 
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
         "hovermode": "closest",
     }
-    for name, axis in layout.items():
-        if name.startswith(("xaxis", "yaxis")) and isinstance(axis.get("title"), dict):
-            # Streamlit's theme would set the title further off than these margins allow.
-            layout[name] = axis | {"title": {"standoff": 6} | axis["title"]}
     return go.Figure(list(traces), base | layout)
 
 
-_AXIS = {"automargin": True, "exponentformat": "power", "zeroline": False}
+_AXIS = {
+    "automargin": True,
+    "exponentformat": "power",
+    "zeroline": False,
+    "ticklabelstandoff": 4,
+    "title": {"standoff": 10},
+}
 
 
 def spectral_axis(unit: str, is_curve: bool = True) -> dict[str, Any]:

@@ -14,13 +14,9 @@ from streamlit.delta_generator import DeltaGenerator
 from gclass.analysis.export import to_csv
 from gclass.notes import reworded
 from gclass.types import Progress
+from gclass.ui.shell.charts import plot
 from gclass.ui.shell.wording import as_control
 
-_CHART = {
-    "displaylogo": False,
-    # Only buttons that work on this machine: Plotly's others can send a chart to its cloud.
-    "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
-}
 # As long as Streamlit's spinner stays hidden.
 _QUIET_SECONDS = 0.5
 
@@ -60,17 +56,10 @@ def chart(
     """A figure and its explanation. If clickable, returns the clicked `customdata`."""
     if clickable:
         figure.update_layout(dragmode="pan", clickmode="event+select")
-    event = st.plotly_chart(
-        figure,
-        key=key,
-        config=_CHART | {"toImageButtonOptions": {"format": "svg", "filename": key}},
-        on_select="rerun" if clickable else "ignore",
-        selection_mode="points",
-    )
+    clicked = plot(figure, key)
     if caption:
         st.caption(caption)
-    points = event.selection.points if clickable else []  # type: ignore[union-attr]
-    return next((point["customdata"] for point in points if "customdata" in point), None)
+    return clicked
 
 
 def table(frame: pd.DataFrame, name: str, shares: Iterable[str] = (), **options: Any) -> Any:
