@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from gclass.analysis.reproduce import constructor
 from gclass.analysis.settings import MOST_ACCURATE
 from gclass.analysis.summary import guessing_error
 from gclass.ui.case.reports import analysis_report_button
 from gclass.ui.shell import results
 from gclass.ui.shell.state import workspace
 from gclass.ui.shell.widgets import heading, headline, show_code, wrapping_columns
+from gclass.ui.summary.code import summary_code
 from gclass.ui.summary.evidence import audit_panel, bands_panel, features_panel
 from gclass.ui.summary.rules import FDR_RULE, answer_panel, difference_panel, rule_error, with_rule
 
@@ -62,20 +62,4 @@ with audit:
     if adaptive:
         analysis_report_button(space)
 
-show_code(
-    space.code(
-        f"""
-from dataclasses import replace
-
-from gclass.analysis.error.headline import error_headline
-
-for rule in {MOST_ACCURATE, FDR_RULE}:
-    result = gclass.validate_by_sample(raw, replace(settings, rule=rule), {constructor(space.aims)})
-    print(error_headline(data, rule, result.error))
-print(f"Guessing: {{1 - 1 / len(data.classes):.1%}}")
-print(gclass.{"evidence_bands(data, pair, settings).table()" if data.is_curve else "feature_tests(data, pair)"})
-print(*gclass.findings(data), sep="\\n")
-""",
-        raw=True,
-    )
-)
+show_code(space.code(summary_code(space), raw=True))

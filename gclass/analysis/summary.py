@@ -78,7 +78,7 @@ def difference(
     selection_of: Callable[[Pair], Selection],
     twin_of: Callable[[Pair], Twin | None],
 ) -> str:
-    """Why two errors by sample differ, from the pair of classes on which the FDR rule loses most."""
+    """Why two errors by sample differ, from the pair on which the FDR rule loses most."""
     low, high = sorted((adaptive.balanced_error, fdr.balanced_error))
     if high - low < (_LEAST_GAP if high >= 2 * low else _CLEAR_GAP):
         return "The two rules do about equally well."

@@ -9,6 +9,7 @@ import pytest
 
 from gclass import Dataset, Settings, cross_validate
 from gclass.analysis.settings import MODEL_RULES
+from tests.ui.charts import charts
 from tests.ui.text import flags_on
 
 # Each view's page, its query, and the charts that usable data must get.
@@ -109,7 +110,7 @@ def test_page_works_or_explains_itself_under_every_rule(open_page, name, view):
         assert not app.error, (rule, app.error[0].value)
         shown = [element.value for kind in (app.metric, app.caption, app.info) for element in kind]
         assert not re.search(r"\b(nan|inf)\b", " ".join(shown))
-        drawn = {chart.proto.id.rpartition("-")[2] for chart in app.get("plotly_chart")}
+        drawn = set(charts(app))
         explained = [*app.warning, *app.info]
         assert not flags_on(app)
         if name in USABLE:
@@ -133,5 +134,5 @@ def test_nonsense_in_the_url_falls_back_to_the_defaults(open_page, page):
     }
     nonsense |= {"prepare": '{"crop": "ab"}', "noise_level": "nan", "angle": "?", "angle_r": "1e99"}
     plain, confused = open_page(page), open_page(page, **nonsense)
-    assert confused.get("plotly_chart")
+    assert charts(confused)
     assert [metric.value for metric in confused.metric] == [metric.value for metric in plain.metric]

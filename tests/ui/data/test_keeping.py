@@ -5,6 +5,7 @@ import numpy as np
 from gclass.project.store import Store, unsaved
 from tests.cohorts import peak_cohort
 from tests.project.studies import COUNTS, table
+from tests.ui.charts import charts
 
 INVOICE = b"item,quantity,price\nbolts,4,1.5\nnuts,9,0.5\nwashers,2,0.1\n"
 
@@ -62,7 +63,7 @@ def test_the_error_sample_outlasts_a_visit_to_another_page(open_page):
 def test_missing_data_are_never_replaced_by_an_example(open_page):
     for query in ({"data": "Your data"}, {"data": "Your data", "project": "0" * 16}):
         app = open_page("features", **query)
-        assert app.warning and not app.metric and not app.get("plotly_chart")
+        assert app.warning and not app.metric and not charts(app)
     app = open_page("features", peak_cohort())
     app.session_state["project"].store.close()
     assert "not here" in app.run().header[0].value and not app.metric

@@ -6,6 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from gclass.lessons import noisy
+from tests.ui.charts import charts
 from tests.ui.reproduce import assert_reproduced
 
 PAGES = Path(__file__).parents[3] / "pages"
@@ -42,6 +43,6 @@ def test_extreme_settings_draw_and_their_code_runs(page, controls, headline):
 
 def test_a_lesson_opens_on_its_question_and_draws_no_chart_that_was_not_asked_for():
     app = AppTest.from_file(PAGES / "noisy_boundaries.py", default_timeout=60).run()
-    assert len(app.get("plotly_chart")) == 1
+    assert len(charts(app)) == 1
     assert app.tabs[0].markdown[0].value == noisy.PRESETS[0].question
     assert_reproduced(app)

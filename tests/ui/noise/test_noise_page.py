@@ -15,6 +15,7 @@ from gclass.project.project import OWN_DATA
 from gclass.ui.noise.controls import NEW_CASES, TWO_FEATURES, VIEWS, WHOLE_CURVES
 from gclass.ui.noise.sidebar import ERRORS, REPLICATES
 from tests.analysis.noise.test_estimate import as_file, replicated
+from tests.ui.charts import charts
 from tests.ui.reproduce import assert_reproduced
 
 
@@ -32,10 +33,6 @@ def peaked(height=1.5):
 
 def metrics(app):
     return {metric.label: metric.value for metric in app.metric}
-
-
-def charts(app):
-    return {each.proto.id.rpartition("-")[2]: each.proto.spec for each in app.get("plotly_chart")}
 
 
 @pytest.mark.parametrize("query", [{"noise_kind": "Symmetric gamma"}, {"noise_source": REPLICATES}])

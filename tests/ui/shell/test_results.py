@@ -4,6 +4,7 @@ from gclass import Dataset
 from gclass.analysis import validation
 from gclass.model.storage import fingerprint
 from gclass.review.case import CaseReview
+from tests.ui.charts import charts
 
 
 def test_the_error_page_and_the_cohorts_model_share_one_validation(open_page, monkeypatch):
@@ -22,7 +23,7 @@ def test_the_error_page_and_the_cohorts_model_share_one_validation(open_page, mo
     app.file_uploader[1].upload("new.csv", case.encode()).run()
     assert not app.error and not app.exception
     assert any(button.label.startswith("Remove new") for button in app.button)
-    assert app.get("plotly_chart")
+    assert charts(app)
     # So does the cohort member that the page opens with, whose rule never saw it.
     assert calls == [8]
 
