@@ -1,5 +1,7 @@
 """Can these classes be told apart, on what evidence, and what speaks against believing it?"""
 
+from pathlib import Path
+
 import streamlit as st
 
 from gclass.analysis.settings import MOST_ACCURATE
@@ -12,6 +14,7 @@ from gclass.ui.summary.code import summary_code
 from gclass.ui.summary.evidence import audit_panel, bands_panel, features_panel
 from gclass.ui.summary.rules import FDR_RULE, answer_panel, difference_panel, rule_error, with_rule
 
+PAGES = Path(__file__).parent
 ONWARD = {
     "features": "All the evidence",
     "regions": "Curves near the boundary",
@@ -27,7 +30,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "to trust it.",
         width="stretch",
     )
-    st.page_link("pages/data.py", label="**Upload your data**", icon=":material/upload:")
+    st.page_link(PAGES / "data.py", label="**Upload your data**", icon=":material/upload:")
 space = with_rule(workspace(), MOST_ACCURATE)
 st.caption(results.about_data(space))
 data = space.study.data
@@ -58,7 +61,7 @@ with audit:
     st.markdown("**Where next?**")
     with st.container(gap=None):
         for name, label in ONWARD.items():
-            st.page_link(f"pages/{name}.py", label=label, icon=":material/arrow_forward:")
+            st.page_link(PAGES / f"{name}.py", label=label, icon=":material/arrow_forward:")
     if adaptive:
         analysis_report_button(space)
 
