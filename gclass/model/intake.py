@@ -148,7 +148,9 @@ class InputSpec:
         try:
             return resample(data, self.axis)
         except InputError as error:
-            raise InputError(f"The axis does not cover the model's. {error}") from error
+            cause = " A batch that is read without the model is cut to its shortest curve."
+            text = f"The axis does not cover the model's. {error}{cause * (len(data) > 1)}"
+            raise InputError(text) from error
 
     def _converted(self, data: Dataset) -> Dataset:
         held = with_scale(data.ordinate, data.values)

@@ -207,7 +207,7 @@ def predict(
     >>> gclass.predict(model, cohort.take([0, 1])).in_training.tolist()
     [False, True]
     """
-    model.intake.align(data.take([0]))
+    model.intake.align(data.take(range(min(2, len(data)))))
     echoes = echo_times(data, echo_time)
     refused = {row: why for row, echo in enumerate(echoes) if (why := model.intake.refusal(echo))}
     if len(refused) == len(data):

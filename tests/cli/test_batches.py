@@ -78,6 +78,23 @@ def test_each_file_is_held_against_the_models_axis_alone(model, tmp_path, short)
     np.testing.assert_allclose(found.strangeness[0], alone.strangeness[0])
 
 
+def test_python_judges_a_batch_that_was_read_without_the_model(model, tmp_path):
+    (tmp_path / "files").mkdir()
+    hole, fitted = {5: slice(-2, None)}, gclass.load_model(model)
+    for batch in (
+        gclass.read(table(tmp_path / "new.csv", hole), header=True),
+        gclass.read(files(tmp_path / "files", [AXIS] * 5 + [AXIS[:-1]])),
+    ):
+        np.testing.assert_allclose(batch.values, CASES.values[:5])
+        assert gclass.predict(fitted, batch).labels.tolist() == CASES.labels[:5].tolist()
+        [(_, reason)] = set_aside(batch.notes)
+        assert "less of the axis than the others" in reason
+    cohort = gclass.read(table(tmp_path / "cohort.csv", hole, named=True))
+    np.testing.assert_allclose(cohort.values, CASES.values[:, :-2])
+    with pytest.raises(gclass.GclassError, match="cut to its shortest curve"):
+        gclass.predict(fitted, cohort)
+
+
 @pytest.mark.parametrize("points", [52, 59])
 def test_one_short_curve_is_named_and_crops_no_cohort(tmp_path, points):
     (tmp_path / "files").mkdir()

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import gclass
+from gclass.errors import InputError
 from tests.io.samples import csv, read, read_spectra, zipped
 
 AXIS = 400.5 + 5 * np.arange(32)
@@ -35,9 +36,53 @@ def test_pairs_with_the_values_first(header):
     assert data.ids.tolist() == ["a", "b"] or not header
 
 
-@pytest.mark.parametrize("header", ["", "counts,Energy [keV]\n"])
+@pytest.mark.parametrize(
+    "header", ["", "counts,Energy [keV]\n", "y,x\n", "Response,Wavelength\n", "Signal,Time\n"]
+)
 def test_one_pair_with_the_values_first(header):
     assert_read(read(header + text(VALUES[0], AXIS)))
+
+
+@pytest.mark.parametrize("order", [["x", "y"], ["y", "x"], ["y", "y2", "x"]])
+@pytest.mark.parametrize("axis", [AXIS, AXIS[:12], np.arange(32), np.cumsum(VALUES[1]).round()])
+def test_y_is_the_values_beside_any_x(order, axis):
+    for values in (
+        VALUES,
+        np.sort(VALUES),
+        *[VALUES.round() + np.arange(32) * 99] * (not order[2:]),
+    ):
+        table = pd.DataFrame(values[:, : len(axis)].T, columns=["y", "y2"]).assign(x=axis)
+        data = read(csv(table[order]))
+        assert data.axis == pytest.approx(axis)
+        assert data.values == pytest.approx(values[: len(order) - 1, : len(axis)])
+
+
+def test_a_few_numbers_under_y_are_still_classes():
+    assert read("y,x\n" + text(np.arange(32) % 3, AXIS)).class_counts.keys() == {"0", "1", "2"}
+
+
+@pytest.mark.parametrize("order", [["Wavelength", "Intensity"], ["Intensity", "Wavelength"]])
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("axis", [AXIS, 400 + 2 * np.arange(32)])
+def test_a_lone_curves_first_value_is_held_to_the_rules_of_any_other(order, header, axis):
+    def spoilt(cell):
+        table = pd.DataFrame({"Wavelength": axis, "Intensity": [cell, *VALUES[0, 1:]]})
+        return csv(table[order], header=header)
+
+    for cell in ("5O.1", "<0.1", "overflow"):
+        with pytest.raises(InputError, match=f"line {1 + header}: '{cell}'"):
+            read(spoilt(cell))
+    for cell in ("", "#REF!", "NaN"):
+        data = read(spoilt(cell))
+        assert data.axis == pytest.approx(axis)
+        assert data.values[0] == pytest.approx([VALUES[0, 1], *VALUES[0, 1:]])
+
+
+def test_a_spoilt_last_value_or_first_place_is_refused():
+    with pytest.raises(InputError, match="line 32: 'over'"):
+        read(text(AXIS, [*VALUES[0, :-1], "over"]))
+    with pytest.raises(InputError, match="'4OO"):
+        read(text(VALUES[0], ["4OO.5", *AXIS[1:]]))
 
 
 def test_a_camera_s_frame_and_pixel_numbers_are_no_curves():

@@ -11,8 +11,9 @@ from gclass.errors import InputError
 from gclass.io import limits
 from gclass.io.assemble.ordinates import on_one_scale
 from gclass.io.assemble.shifting import shifted
+from gclass.io.tables.gaps import LONG_GAPS, SHORT_POINTS, SHORT_SHARE
 from gclass.io.tables.part import Part, Roster
-from gclass.io.tables.reach import STUNTED, covers, not_covering, stunted
+from gclass.io.tables.reach import STUNTED, are_few, covers, not_covering, stunted
 from gclass.notes import Note
 from gclass.types import Bools, Floats
 from gclass.words import listed
@@ -33,6 +34,7 @@ def combine(parts: list[Part], onto: tuple[float, ...] | None = None) -> Part:
     reasons: Reasons = {}
     parts = _prevailing(parts, _kind, "they hold another kind of data", reasons)
     features: tuple[str, ...] | None
+    usual_axis = None
     if not parts[0].is_curve:
         blocks, features = _shared_features(parts, notes)
         axis = np.arange(1.0, len(features) + 1)
@@ -49,6 +51,7 @@ def combine(parts: list[Part], onto: tuple[float, ...] | None = None) -> Part:
         if not parts[0].has_axis:
             why = "their length differs, and they have no axis"
             parts = _prevailing(parts, lambda part: len(part.axis), why, reasons)
+        parts = parts if _one_grid(parts) else _unbroken(parts, reasons)
         if _one_grid(parts):
             axis, features = parts[0].axis, None
         elif onto and parts[0].has_axis and _cover(parts, onto).all():
@@ -57,6 +60,7 @@ def combine(parts: list[Part], onto: tuple[float, ...] | None = None) -> Part:
         else:
             parts = _overlapping(parts, reasons)
             axis, features = _common_axis(parts, notes), None
+            usual_axis = _usual_axis(parts, axis)
         limits.check_values("The source", sum(len(part) for part in parts) * len(axis))
         blocks = [_on_axis(part, axis, is_case=bool(onto)) for part in parts]
     rosters = [
@@ -82,6 +86,7 @@ def combine(parts: list[Part], onto: tuple[float, ...] | None = None) -> Part:
         features=features,
         acquisitions=tuple(a for part in parts for a in part.acquisitions or ()) or None,
         notes=_gathered_notes(parts),
+        usual_axis=usual_axis,
         simulated=any(part.simulated for part in parts),
         label_column=next((part.label_column for part in parts if part.label_column), None),
     ).noted(*notes)
@@ -142,6 +147,35 @@ def _finished(parts: list[Part], reasons: Reasons) -> list[Part]:
     return _keep(
         parts, kept, f"they have only raw readings, not {listed(sorted(results))}", reasons
     )
+
+
+def _unbroken(parts: list[Part], reasons: Reasons) -> list[Part]:
+    """Without the parts that lack a long stretch which most have: resampling would invent it."""
+    gaps = np.array([_longest_gap(part.axis) for part in parts])
+
+    def is_broken(low: float, high: float) -> bool:
+        inside = (np.searchsorted(p.axis, high) - np.searchsorted(p.axis, low) for p in parts)
+        return 2 * sum(count > SHORT_POINTS + 1 for count in inside) > len(parts)
+
+    broken = {gap: is_broken(*gap) for gap in set(map(tuple, gaps.tolist())) if gap[1] > gap[0]}
+    lost = np.array([broken.get(tuple(gap), False) for gap in gaps.tolist()])
+    return _without(parts, lost & ~lost.all(), LONG_GAPS, reasons)
+
+
+def _longest_gap(axis: Floats) -> Floats:
+    """Its ends, if it is too long to interpolate; else zeros."""
+    steps = np.diff(axis)
+    if not len(steps) or steps.max() <= SHORT_SHARE * np.ptp(axis):
+        return np.zeros(2)
+    is_long = steps.max() > (SHORT_POINTS + 1.5) * np.median(steps)
+    return axis[steps.argmax() :][:2] * is_long
+
+
+def _usual_axis(parts: list[Part], overlap: Floats) -> Floats | None:
+    usual = sorted(parts, key=lambda part: np.ptp(part.axis))[len(parts) // 2].axis
+    odd = np.repeat([not _same_grid(usual, p.axis) for p in parts], [len(p) for p in parts])
+    is_cut = not covers(overlap[:1], overlap[-1:], usual.tolist(), np.ptp(usual) / len(usual))[0]
+    return usual if is_cut and are_few(odd) else None
 
 
 def _ends(parts: list[Part]) -> Floats:

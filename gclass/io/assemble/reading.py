@@ -23,6 +23,7 @@ from gclass.io.formats.registry import companions, read_sheets
 from gclass.io.options import ReadOptions
 from gclass.io.tables.channels import Channels
 from gclass.io.tables.part import Part, Roster
+from gclass.io.tables.reach import STUNTED, not_covering
 from gclass.io.text.grid import Grid
 from gclass.notes import Kind, Note, remark, set_aside_note, subjects_of
 from gclass.types import Progress, Strings, no_progress
@@ -95,16 +96,24 @@ def examine(
     options: ReadOptions,
     progress: Progress = no_progress,
     before: int = 0,
+    usual_axis: tuple[float, ...] | None = None,
 ) -> Reading:
-    """Read as `read` does, and keep the guesses. `before` curves precede a block of a table."""
+    """Read as `read` does, and keep the guesses. `before` curves precede a block of a table.
+
+    Curves that fall short of a `usual_axis` are set aside.
+    """
     name = source_name(source)
     given = None if labels is None else open_files(labels)
     files = gather_experiments(open_files(source, companions), name)
     within = relative_names(source, files)
     # The sheet may also lie in the folder of curves.
     files = [f for f in files if not given or f.content != given[0].content] or files
-    part, spare_sheets, failures = load(files, options, progress)
+    onto = options.onto or usual_axis
+    part, spare_sheets, failures = load(files, replace(options, onto=onto), progress)
     del files
+    if usual_axis:
+        reasons = part.roster.reasons
+        part = part.listing(reasons=np.where(reasons == not_covering(usual_axis), STUNTED, reasons))
     roster = part.roster.take(part.roster.reasons == "")
     columns = {**roster.columns, **paths.path_columns(roster)}
     traces = [(SOURCE_AXIS, columns.pop(SOURCE_AXIS))] if SOURCE_AXIS in columns else []
@@ -150,6 +159,11 @@ def examine(
         classes, merged = roles.tidy_classes(columns[label_column], label_column, name)
         origin = Note(Kind.ROLE, [label_column], f"The classes come from {label_column!r}.")
         notes += [*[origin] * (classes is not None), *merged]
+
+    are_cases = classes is None and X_POSITION not in columns
+    if are_cases and onto is None and part.usual_axis is not None:
+        # A model would refuse them all, if they were cut for the sake of a few.
+        return examine(source, labels, options, progress, before, tuple(part.usual_axis.tolist()))
 
     if options.group_column is not None:
         group_column = roles.find_column(str(options.group_column), columns, "group_column", name)

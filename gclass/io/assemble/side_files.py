@@ -42,6 +42,8 @@ def with_axis_files(
             curves = len(part.axis)
             shared = {title: np.full(curves, cells[0]) for title, cells in roster.columns.items()}
             values, roster = values.T, Roster.of([part.name] * curves, shared)
+        if not part.has_axis and len(part.axis) < part.length == len(axis):
+            axis = axis[part.axis.astype(int) - 1]
         if values.shape[1] != len(axis):
             failures[part.name] = InputError(
                 f"{part.name} has {len(part.axis):,} values in each curve, but the axis in "

@@ -96,10 +96,13 @@ def find_bounds(grid: Grid, header: bool | None) -> TableBounds:
     above = first
     while above > 0 and is_faulty_data(above - 1) and grid.lines[above - 1] > grid.commented:
         above -= 1
+    sound = first
     if above > 0 and 2 * words[above - 1] > span and not words[first] and span > 1:
         first = above
     elif above < first and span == 2 and (grid.numbers[first - 1, numeric].real[1] % 1 > 0):
         # A measured value beside a spoilt place on the axis is no header.
+        first -= 1
+    while span == 2 and first and follows(first) and _is_spoilt_point(grid, first - 1, sound):
         first -= 1
     body = grid.rows(slice(first, last + 1))
     while last + 1 < len(grid) and follows(last + 1):
@@ -130,12 +133,30 @@ def find_bounds(grid: Grid, header: bool | None) -> TableBounds:
     top = first - start
     if header is False:
         table, top = table.rows(slice(top, None)), 0
-    elif top == 0:
+    elif top == 0 and (header or first == sound):
         top = int(header or _starts_with_header(table))
     table, empty, inner = _without_interruptions(table, top)
     if len(table) == top:
         raise InputError(f"{grid.name} has a header but no values. Export it again.")
     return TableBounds(table, top, empty, titles, (*notes, *inner))
+
+
+def _is_spoilt_point(grid: Grid, row: int, sound: int) -> bool:
+    """Whether a row above a lone curve's first sound one is a point, with one of its two cells."""
+    columns = np.flatnonzero(grid.is_number[sound])
+    below = grid.numbers[sound : sound + _NARROW, columns].real
+    if len(columns) != 2 or len(below) < _NARROW or grid.is_number[row, columns].sum() != 1:
+        return False
+    side = int(grid.is_number[row, columns[1]])
+    number, own, other = grid.numbers[row, columns[side]].real, below[:, side], below[:, 1 - side]
+    cell = grid.text(row, [columns[1 - side]])[0]
+    is_spoilt = bool(vocabulary.SPOILT_NUMBER.fullmatch(cell))
+    if grid.is_word[row].sum() > grid.is_word[sound].sum() + 1 or not is_even(own):
+        return is_spoilt and is_even(other) and number % 1 > 0
+    step = own[1] - own[0]
+    goes_on = abs(own[0] - (sound - row) * step - number) < 0.1 * abs(step)
+    # pandas and R number a column 0 or 1, as an axis that counts would begin.
+    return bool(goes_on and (is_spoilt or abs(step) != 1 or number not in (0, 1)))
 
 
 def _starting_with(grid: Grid, pattern: re.Pattern[str]) -> Bools:

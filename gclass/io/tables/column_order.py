@@ -6,7 +6,7 @@ import numpy as np
 
 from gclass.io import vocabulary as words
 from gclass.io.tables.axes import is_ordered, is_steady
-from gclass.io.tables.layout import AXIS_COLUMNS, JUDGED
+from gclass.io.tables.layout import AXIS_COLUMNS, JUDGED, holds_names
 from gclass.io.text.grid import Grid
 from gclass.io.vocabulary import is_named
 from gclass.types import Floats
@@ -19,8 +19,9 @@ _FEWEST_POINTS = 16
 
 def with_axes_first(table: Grid, top: int) -> Grid:
     """Each axis before its values. Frame and pixel numbers that would then pass for curves go."""
-    titles = table.row(0)[-1000:] if top else []
-    if table.width < 2 or any(map(words.names_a_role, titles)):
+    columns = range(table.width)[-1000:] if top else ()
+    titled = zip(columns, table.row(0)[-1000:], strict=False)
+    if table.width < 2 or any(_describes_rows(table, top, *each) for each in titled):
         return table
     if _has_axes_second(table, top):
         return _reordered(table, np.arange(table.width) ^ 1)
@@ -42,6 +43,14 @@ def with_axes_first(table: Grid, top: int) -> Grid:
     return _reordered(table, np.r_[axes, rest].astype(int)) if len(rest) else table
 
 
+def _describes_rows(table: Grid, top: int, column: int, title: str) -> bool:
+    """Whether the column has a role. Above measurements, "y" or "Response" names the values."""
+    if not words.names_a_role(title) or (table.width == 2 and is_named(title, words.AXIS)):
+        return False
+    is_doubtful = is_named(title, words.LIKELY_LABEL, words.SAMPLE)
+    return not is_doubtful or holds_names(table.rows(slice(top, top + JUDGED)), column)
+
+
 def _has_axes_second(table: Grid, top: int) -> bool:
     """Whether the columns are pairs y, x, y, x, ... A count beside values is no proof of it."""
     if table.width % 2 or len(table) - top < _FEWEST_POINTS:
@@ -58,13 +67,24 @@ def _has_axes_second(table: Grid, top: int) -> bool:
 
 def _is_named_axis(table: Grid, top: int, column: int) -> bool:
     titles = table.text(slice(top), column).tolist()
-    if not any(len(title) > 1 and is_named(title, words.AXIS) for title in titles):
+    is_named_so = any(len(title) > 1 and is_named(title, words.AXIS) for title in titles)
+    if not (is_named_so or (top and _is_x_among_ys(table, top - 1, column))):
         return False
     values = _values(table, top, column)
     is_at_edge = column in (0, table.width - 1)
     # A long table's axis is mostly in order too, but starts again with each curve.
     is_one_sweep = len(np.unique(values)) > 0.9 * len(values)
     return (is_at_edge or len(values) >= _FEWEST_POINTS) and is_ordered(values) and is_one_sweep
+
+
+def _is_x_among_ys(table: Grid, row: int, column: int) -> bool:
+    """One letter names an axis only if every other column is named as its values."""
+    if table.width > _NARROW:
+        return False
+    titles = [title.rstrip("0123456789") for title in table.row(row)]
+    return is_named(titles.pop(column), words.AXIS) and all(
+        is_named(t, words.VALUE) for t in titles
+    )
 
 
 def _values(table: Grid, top: int, column: int) -> Floats:

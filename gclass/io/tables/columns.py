@@ -16,7 +16,7 @@ from gclass.io.tables.wide import read_rows
 from gclass.io.text.grid import Grid, as_slice
 from gclass.io.vocabulary import is_named
 from gclass.notes import Kind, Note, remark
-from gclass.types import Bools, Strings
+from gclass.types import Bools, Floats, Strings
 from gclass.words import counted, distinct, listed
 
 # A sample may be called "reflection 3", so only a bare quantity counts.
@@ -109,6 +109,7 @@ def read_columns(table: Grid, top: int, options: ReadOptions, unit: str) -> Part
     if not measured.any():
         raise InputError(f"{table.name} has an axis but no values. Export it again.")
     axis = table.numbers[top:, first].real
+    _refuse_words_at_ends(table, top, axis, measured)
     channels = None
     if table.numeric_columns[first] and not np.iscomplexobj(table.numbers):
         values = table.numbers[top:, as_slice(measured)]
@@ -203,6 +204,18 @@ def _refuse_words(table: Grid, top: int) -> None:
     lines = table.lines[top:][table.is_word[top:].any(axis=1)]
     if len(lines):
         raise InputError(f"{table.name}, line {lines[0]} has a word among the values. Correct it.")
+
+
+def _refuse_words_at_ends(table: Grid, top: int, axis: Floats, measured: Bools) -> None:
+    """A word at a place on the axis is a spoilt value, and would pass for a detail like a class."""
+    for end, inner in ((0, slice(4)), (len(axis) - 1, slice(-4, None))):
+        spoilt = table.is_word[top + end] & measured
+        if spoilt.any() and 2 * spoilt.sum() <= measured.sum() + 1 and is_steady(axis[inner]):
+            cell = str(table.text(top + end, spoilt)[0])
+            raise InputError(
+                f"{table.name}, line {table.lines[top + end]}: {cell!r} is not a number. "
+                "Correct the cell, or leave it empty."
+            )
 
 
 def _check_widths(table: Grid, top: int) -> None:

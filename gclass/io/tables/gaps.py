@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gclass.errors import InputError, Remedy
-from gclass.io.tables.reach import STUNTED, covers, not_covering, stunted
+from gclass.io.tables.reach import STUNTED, are_few, covers, not_covering, stunted
 from gclass.io.text.grid import as_slice
 from gclass.types import Bools, Floats, Ints, Strings
 from gclass.words import counted, listed
@@ -15,18 +15,41 @@ from gclass.words import counted, listed
 SHORT_POINTS = 3
 SHORT_SHARE = 0.05
 NO_VALUES = "Set aside for having no values"
-_LONG_GAPS = "Set aside for gaps too long to interpolate"
+LONG_GAPS = "Set aside for gaps too long to interpolate"
+# What the USGS library, netCDF and raster software write where there is no measurement.
+_FILL_VALUES = np.array([-1.23e34, 9.96921e36, -3.40282e38, 3.40282e38])
+# These could be measurements, unless all other values lie far above them.
+_NINES = (-999, -9999, -99999)
 
 
 @dataclass(frozen=True)
 class Kept:
-    """The usable values, which points they are, and what became of each row, as in a `Roster`."""
+    """The usable values, which points they are, and what became of each row, as in a `Roster`.
+
+    `usual` has the points of all but a few curves, if some were cut off for the sake of those.
+    """
 
     values: Floats
     points: Bools
     reasons: Strings
     mended: Ints
     notes: tuple[str, ...] = ()
+    usual: Bools | None = None
+
+
+def without_fill_values(values: Floats, notes: list[str]) -> Floats:
+    """The values, with NaN for each number that stands for a missing one."""
+    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if low in _NINES and ((values == low) | ~(values < low / 10)).all():
+        is_fill = values == low
+    elif max(-low, high) > 1e34:
+        is_fill = np.any([np.isclose(values, fill) for fill in _FILL_VALUES], axis=0)
+    else:
+        return values
+    if is_fill.any():
+        cells = counted(int(is_fill.sum()), "value", "values")
+        notes.append(f"Took {cells} of {values[is_fill][0]:.6g}, a code for missing, as empty.")
+    return np.where(is_fill, np.nan, values)
 
 
 def close_gaps(
@@ -48,9 +71,13 @@ def close_gaps(
     notes = []
     if infinite := int(np.isinf(values[~present]).sum()):
         notes.append(f"Took {counted(infinite, 'infinite value', 'infinite values')} as empty.")
+    usual = None
     if features is None:
+        filled = points
         faults, points = _usable(name, present, axis, needed, notes)
         reasons, rows = np.where(rows, faults, reasons), faults == ""
+        if (cut := filled & ~points).any() and are_few(~present[:, cut][rows].all(axis=1)):
+            usual = filled
     elif not points.all():
         # Kept, since a saved model may expect them.
         notes.append(f"Features with no values: {listed(np.array(features)[~points])}.")
@@ -66,7 +93,7 @@ def close_gaps(
     elif len(row):
         _interpolate(kept, axis[points], *gaps)
         np.add.at(mended, np.flatnonzero(rows)[row], stop - start)
-    return Kept(kept, points, reasons, mended, tuple(notes))
+    return Kept(kept, points, reasons, mended, tuple(notes), usual)
 
 
 def _any_in_rows_and_columns(present: Bools) -> tuple[Bools, Bools]:
@@ -99,6 +126,8 @@ def _usable(
     filled, points = _any_in_rows_and_columns(present)
     # One lost value is a gap even in a lone curve; a run that no curve has is a cut-out region.
     points[1:-1] |= points[:-2] & points[2:]
+    if len(present) == 1 and len(points) > 2:
+        points[[0, -1]] |= present[0, [1, -2]]
     if not points.all():
         notes.append(f"Left out {counted(int((~points).sum()), 'point', 'points')} with no values.")
     index = np.flatnonzero(points)
@@ -117,7 +146,7 @@ def _usable(
         starts = np.where(rows & (first > 1), first, 0)
         ends = places[starts], places[np.where(last < len(index) - 2, last, -1)]
         if (rows := rows & covers(*ends, needed, step)).any():
-            return np.select([rows, unbroken], ["", not_covering(needed)], _LONG_GAPS), points
+            return np.select([rows, unbroken], ["", not_covering(needed)], LONG_GAPS), points
         rows = unbroken.copy()
     if rows.any():
         # A few stunted curves must not cost all the others their range.
@@ -141,4 +170,4 @@ def _usable(
             f"Some curves end early, so all were cut to the overlap, {low:.6g}–{high:.6g}. The "
             f"shortest, by their place in the file: {listed(np.flatnonzero(limiting) + 1)}."
         )
-    return np.select([rows, unbroken], ["", STUNTED], _LONG_GAPS), points
+    return np.select([rows, unbroken], ["", STUNTED], LONG_GAPS), points

@@ -16,6 +16,7 @@ from gclass.io.vocabulary import is_named
 JUDGED = 300
 # A Raman export may list the pixel, wavelength, wavenumber and shift of each point.
 AXIS_COLUMNS = 4
+_MOST_NUMBERED_CLASSES = 10
 _WAVES = "wavelength", "wavenumber"
 
 
@@ -32,7 +33,7 @@ def choose_layout(table: Grid, top: int, header: list[str] | None, options: Read
     down = find_axis(body.column(0).tolist()) if is_long or table.width == 2 else None
     along, downward = _strength(across, min(len(names), JUDGED) - 1), _strength(down, len(body))
     edges = {*range(min(12, table.width)), *range(max(table.width - 12, 0), table.width)}
-    labelled = [c for c in edges if _is_role(names[c], options) and _holds_names(body, c)]
+    labelled = [c for c in edges if _is_role(names[c], options) and holds_names(body, c)]
 
     # A line scan's x is in order, and named, like an axis.
     if along >= 2 and coordinates(names[:AXIS_COLUMNS]):
@@ -82,9 +83,12 @@ def _is_role(name: str, options: ReadOptions) -> bool:
     return named or name in options.named_columns
 
 
-def _holds_names(body: Grid, column: int) -> bool:
+def holds_names(body: Grid, column: int) -> bool:
     """Whether the column holds words or whole numbers; a curve may be headed "Tissue" too."""
-    return not (body.numbers[body.is_number[:, column], column].real % 1).any()
+    values = body.numbers[body.is_number[:, column], column].real
+    # Alone beside an axis, many different whole numbers are counts.
+    are_counts = body.width == 2 and len(np.unique(values)) > _MOST_NUMBERED_CLASSES
+    return not ((values % 1).any() or (are_counts and is_ordered(body.numbers[:, 1 - column].real)))
 
 
 def _layout_question(body: Grid) -> InputError:

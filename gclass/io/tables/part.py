@@ -14,7 +14,7 @@ from gclass.io import vocabulary
 from gclass.io.options import ReadOptions
 from gclass.io.tables.axes import sweeps
 from gclass.io.tables.channels import Channels
-from gclass.io.tables.gaps import close_gaps
+from gclass.io.tables.gaps import close_gaps, without_fill_values
 from gclass.notes import Note, remark
 from gclass.types import Floats, Ints, Strings
 from gclass.words import counted, distinct
@@ -91,6 +91,8 @@ class Part:
     label_column : the column that the file itself marks as the classes.
     layout : how the table was laid out, if it was one.
     ordinate : what the values measure, as `vocabulary.ordinate_in` names it, or "" if unstated.
+    length : how many points the file has, with those that were left out for having no value.
+    usual_axis : the axis that all but a few curves have, if it was cut for the sake of those.
     """
 
     roster: Roster
@@ -106,6 +108,8 @@ class Part:
     simulated: bool = False
     ordinate: str = ""
     channels: Channels | None = None
+    length: int = 0
+    usual_axis: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -163,14 +167,17 @@ def make_part(
     if options.kind == "curves":
         features = None
     notes: list[str] = []
+    values, length = without_fill_values(values, notes), values.shape[1]
     has_axis = axis is not None and features is None
     if axis is None or features is not None:
         axis = np.arange(1.0, values.shape[1] + 1)
     else:
         axis, values = _ascending(name, axis, values, notes)
+    usual = None
     if not np.isfinite(values).all():
         kept = close_gaps(name, values, axis, features, options.onto)
         roster = replace(roster, reasons=kept.reasons, mended=kept.mended)
+        usual = None if kept.usual is None else axis[kept.usual]
         values, axis, notes = kept.values, axis[kept.points], [*notes, *kept.notes]
     return Part(
         roster,
@@ -180,6 +187,8 @@ def make_part(
         has_axis,
         distinct(list(features)) if features else None,
         ordinate=ordinate,
+        length=length,
+        usual_axis=usual,
     ).noted(*notes)
 
 

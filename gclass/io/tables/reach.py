@@ -29,6 +29,11 @@ def stunted(lows: Floats, highs: Floats, step: float) -> Bools:
     return short & (2 * short.sum() < len(short))
 
 
+def are_few(marked: Bools) -> bool:
+    """Whether these curves are exceptions among the others."""
+    return len(marked) > 2 and marked.sum() <= max(1, _FEW * len(marked))
+
+
 def covers(lows: Floats, highs: Floats, needed: Sequence[float], step: float | Floats) -> Bools:
     """Which curves reach both ends of the needed axis."""
     return (lows <= needed[0] + _ROUNDING * step) & (highs >= needed[-1] - _ROUNDING * step)

@@ -14,6 +14,7 @@ from gclass.io.tables.column_order import with_axes_first
 from gclass.io.tables.columns import read_columns, read_pairs, without_further_axes
 from gclass.io.tables.layout import choose_layout
 from gclass.io.tables.long import read_long
+from gclass.io.tables.near_field import read_near_field
 from gclass.io.tables.part import Part
 from gclass.io.tables.positions import with_positions
 from gclass.io.tables.stacked import section_titles, split_stacked
@@ -52,6 +53,10 @@ def _read_one(grid: Grid, options: ReadOptions) -> list[Part]:
     grid, declared = _without_orange_rows(grid)
     bounds = find_bounds(grid, True if declared is not None else options.header)
     table, top = _with_row_names(bounds.grid, bounds.top), bounds.top
+    if top and (
+        found := read_near_field(table.rows(slice(top, None)), table.row(top - 1), options)
+    ):
+        return [replace(part, layout="long") for part in found]
     table = with_axes_first(_without_unit_row(table, top), top)
     unit = words.stated_unit(bounds.above)
     if not top and options.layout in (None, "columns"):
