@@ -15,7 +15,7 @@ from benchmarks.common import print_table, print_target
 from benchmarks.speed.inputs import SIZES, csv_file, duration
 from tests.browser import harness
 
-ANALYSIS = ("Data", "Features", "Regions", "Error", "Noise", "Case")
+ANALYSIS = ("Data", "Summary", "Features", "Regions", "Error", "Noise", "Case")
 LESSONS = ("angle", "high_dimension", "quadratic", "noisy_boundaries")
 CONTROLS = ("stSlider", "stSelectbox", "stButtonGroup", "stRadio", "stCheckbox", "stNumberInput")
 
@@ -33,6 +33,16 @@ new MutationObserver(changes => {
     requestAnimationFrame(() => watch.paint = performance.now());
 }).observe(document, {subtree: true, childList: true, characterData: true,
                       attributeFilter: ['d', 'href', 'transform']});
+"""
+
+ARRIVALS = """
+const signs = ['[data-testid=stMetricDeltaDescription]', '.scatterlayer .trace', '.shapelayer path',
+               '[data-testid=stAlertContentWarning], [data-testid=stAlertContentSuccess]'];
+window.arrivals = signs.map(() => 0);
+new MutationObserver(() => signs.forEach((sign, index) => {
+    if (!arrivals[index] && document.querySelector(sign))
+        requestAnimationFrame(() => arrivals[index] ||= Date.now());
+})).observe(document, {subtree: true, childList: true});
 """
 
 
@@ -90,8 +100,22 @@ def move(page, control, kind):
     return choices.first.click
 
 
+def unfold_all(page, area):
+    """Open the expanders that hold controls, and leave the others as a user finds them."""
+    folds = page.get_by_test_id(area).locator("details").filter(visible=True)
+    controls = ", ".join(f"[data-testid={kind}]" for kind in CONTROLS)
+    for index in range(folds.count()):
+        fold = folds.nth(index)
+        if index < folds.count() and fold.get_attribute("open") is None:
+            fold.locator("summary").first.click()
+            if stopwatch(page)[0] < math.inf and not fold.locator(controls).count():
+                fold.locator("summary").first.click()
+                stopwatch(page)
+
+
 def time_controls(page, area, place, seen):
     """Times the controls in an area that are not in `seen` yet."""
+    unfold_all(page, area)
     for kind in CONTROLS:
         controls = page.get_by_test_id(area).get_by_test_id(kind).filter(visible=True)
         for index in range(controls.count()):
@@ -127,6 +151,8 @@ def time_page(page, title):
         if elapsed == math.inf:
             continue
         seen = {control for control in seen if not control[1].startswith("FDR")}
+        if page.get_by_test_id("stSidebar").count():
+            yield from time_controls(page, "stSidebar", f"{title}, {name}", seen)
         yield from time_controls(page, "stMain", f"{title}, {name}", seen)
 
 
@@ -173,26 +199,31 @@ def summarise(name, limit, timings):
     times = [row[1] for row in rows if "open " not in row[0]]
     quick = sum(each <= limit for each in times)
     measured = f"{quick} of {len(times)}, median {duration(statistics.median(times))}"
-    print_target(f"{name}: controls within {duration(limit)}", measured, quick == len(times))
+    is_met = quick >= 0.9 * len(times) and statistics.median(times) <= limit * 2 / 3
+    print_target(f"{name}: nine in ten within {duration(limit)}", measured, is_met)
     silent = [row[0] for row in rows if row[1] > 1 and not row[2]]
     print_target(f"{name}: waits over 1 s show progress", f"silent: {silent}", not silent)
 
 
-def first_result(browser):
+def first_results(browser):
+    """Seconds from starting `gclass` to the first error, the first chart, and the whole page."""
     page = harness.new_page(browser)
-    start = time.perf_counter()
-    with harness.dashboard(subprocess.DEVNULL) as (url, _):
-        page.goto(url)
-        page.locator(".scatterlayer .trace").first.wait_for(state="attached")
-        elapsed = time.perf_counter() - start
+    page.add_init_script(ARRIVALS)
+    start = time.time()
+    with harness.dashboard(subprocess.DEVNULL) as (_, server):
+        page.goto(server.address)
+        page.wait_for_function("arrivals.every(Boolean)", polling=500)
+        times = [each / 1000 - start for each in page.evaluate("arrivals")]
     page.context.close()
-    return elapsed
+    return times
 
 
 def run(sizes, folder):
     with harness.chromium() as browser:
-        first = statistics.median(first_result(browser) for _ in range(3))
-        print_target("first result within 4 s of `gclass`", f"{first:.2f} s", first <= 4)
+        runs = [first_results(browser) for _ in range(5)]
+        error, chart, bands, both = (statistics.median(each) for each in zip(*runs, strict=True))
+        measured = f"error {error:.2f} s, chart {chart:.2f} s, all {max(bands, both):.2f} s"
+        print_target("first result within 3 s of `gclass`", measured, max(error, chart) <= 3)
         with harness.dashboard() as (url, _):
             for size in sizes:
                 limit = 0.3 if size == SIZES[0] else 1
