@@ -11,7 +11,14 @@ from gclass.noise import Noise
 from gclass.project.cases import Case
 from gclass.review.case import CaseReview
 from gclass.ui.case import panels
-from gclass.ui.case.choice import curves_table, open_case, pickers, worklist_table
+from gclass.ui.case.choice import (
+    curves_table,
+    fit_for_next_member,
+    open_case,
+    pickers,
+    worklist_button,
+    worklist_table,
+)
 from gclass.ui.case.files import case_uploads, questions, upload_details
 from gclass.ui.case.maps import maps_panel
 from gclass.ui.case.model import model_panel
@@ -19,7 +26,7 @@ from gclass.ui.case.notes import note_form
 from gclass.ui.case.reports import case_report_button
 from gclass.ui.shell.failures import explained
 from gclass.ui.shell.state import workspace
-from gclass.ui.shell.widgets import heading, progress, show_code, tabs
+from gclass.ui.shell.widgets import progress, show_code, tabs, wrapping_columns
 
 PANELS = {
     "Evidence": panels.evidence_panel,
@@ -28,10 +35,12 @@ PANELS = {
     "The model": panels.model_facts_panel,
 }
 
-heading("What is this new spectrum, and how sure is that?", DISCLAIMER)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.header("What is this new spectrum, and how sure is that?", anchor=False, width="content")
+    st.caption(DISCLAIMER, width="content")
 space = workspace()
 noise = Noise(space.noise_kind, space.noise_level, space.noise_order)
-controls, stage = st.columns([2, 5], gap="medium")
+controls, stage = wrapping_columns([2, 6], 190, key="case_layout")
 with controls:
     review = model_panel(space)
     case_uploads(space.project)
@@ -62,10 +71,15 @@ if case:
         panels.case_title(case)
         verdict = st.container()
         with verdict, explained(remedies=False):
-            result = review.of(case, noise)
-            if result.maps and (spectrum := maps_panel(case, result)):
-                result = review.of(spectrum, noise)
-            panels.verdict_panel(result)
+            # Several quick steps, none of which would show a spinner of its own.
+            with progress("Judging the case"):
+                result = review.of(case, noise)
+            if result.maps:
+                spectrum, beside = maps_panel(case, result)
+                result = review.of(spectrum or case, noise)
+                panels.verdict_beside_a_map(result, beside)
+            else:
+                panels.verdict_panel(result)
         with verdict, suppress(GclassError):
             questions(review, case)
         if result:
@@ -78,4 +92,8 @@ if case:
             show_code(panels.review_code(space, review, spectrum or case, result))
         upload_details(review, case)
 with listing, explained():
-    worklist_table(space, review, case)
+    if worklist_table(review, case):
+        with controls:
+            worklist_button(space, review)
+if result and case:
+    fit_for_next_member(review, case)

@@ -11,11 +11,11 @@ from gclass.ui.shell.failures import explained
 from gclass.ui.shell.state import workspace
 from gclass.ui.shell.widgets import heading, opened, show_code, tabs
 
-heading("How much noise can the rule take?")
-space = workspace()
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.caption(results.about_data(space), width="stretch")
+    heading("How much noise can the rule take?")
     demonstration_button()
+space = workspace()
+st.caption(results.about_data(space))
 # Unusable data are explained once, here, and not by each view.
 space.study.pair_codes(space.pair)
 

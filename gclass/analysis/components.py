@@ -102,6 +102,12 @@ def principal_components(data: Dataset) -> Components:
     return Components(scores, sums / (len(values) - 1), squares)
 
 
+def outliers(table: pd.DataFrame) -> list[str]:
+    """The curves of a `Components.table` that lie beyond a limit, the farthest first."""
+    reach = table.set_index("Curve")["Multiple of the limit"]
+    return reach[reach > 1].sort_values(ascending=False, kind="stable").index.tolist()
+
+
 def colourings(data: Dataset) -> dict[str, pd.Series]:
     """Whatever is known of each curve, by its title."""
     named = {"Class": data.labels, "Sample": data.groups}

@@ -12,7 +12,7 @@ from gclass.dataset import Dataset
 from gclass.types import Progress, no_progress
 from gclass.words import distinct
 
-PREVIEW_ROWS = 100
+PREVIEW_ROWS = 10
 PREVIEW_POINTS = 12
 
 
@@ -32,7 +32,7 @@ def curves_csv(data: Dataset, progress: Progress = no_progress) -> bytes:
 
 
 def preview(data: Dataset, unused: Collection[str]) -> pd.DataFrame:
-    """The first rows: ID, class and sample, the unused columns, and both ends of the values."""
+    """Rows from the first to the last: their roles, unused columns, and both ends of the values."""
     roles = {"ID": data.ids, "Class": data.labels, "Sample": data.groups}
     columns: list[tuple[str, np.ndarray]]
     columns = [(name, cells) for name, cells in roles.items() if cells is not None]
@@ -44,9 +44,8 @@ def preview(data: Dataset, unused: Collection[str]) -> pd.DataFrame:
         name = data.feature_names[point] if data.feature_names else place
         columns.append((name, data.values[:, point]))
     names = distinct([name for name, _ in columns])
-    return pd.DataFrame(
-        {n: cells[:PREVIEW_ROWS] for n, (_, cells) in zip(names, columns, strict=True)}
-    )
+    rows = np.linspace(0, len(data) - 1, min(len(data), PREVIEW_ROWS), dtype=int)
+    return pd.DataFrame({n: cells[rows] for n, (_, cells) in zip(names, columns, strict=True)})
 
 
 def _cells(*names: str) -> str:

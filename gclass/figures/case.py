@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gclass.dataset import Dataset
-from gclass.figures.curves import band_traces, data_axis, metabolite_labels, series
+from gclass.figures.curves import band_traces, data_axis, metabolite_labels, room_for_labels, series
 from gclass.figures.style import (
     NEUTRAL,
     SYMBOLS,
@@ -147,17 +147,16 @@ def _profile(review: CaseReview) -> Dataset:
 def _over_axis(review: CaseReview, traces: list[dict[str, Any]], height: int) -> go.Figure:
     model, profile = review.model, _profile(review)
     traces = [*traces, series(profile, review.curve, INK, "This case", width=1.1)]
-    drawn = np.concatenate([trace["y"] for trace in traces if "yaxis" not in trace])
-    # Room above the tallest peak for the metabolites' names.
-    room = {"include": drawn.max() + 0.25 * np.ptp(drawn)} if model.intake.is_mr else {}
+    curves = [trace for trace in traces if "yaxis" not in trace]
+    room = room_for_labels(curves) if model.intake.is_mr else {}
     return new_figure(
         traces,
         height,
-        xaxis=data_axis(profile),
-        yaxis={"title": {"text": "Value"}, "domain": [0.06, 1], "autorangeoptions": room},
+        xaxis=data_axis(profile) | {"anchor": "free", "position": 0},
+        yaxis={"title": {"text": "Value"}, "domain": [0.06, 1]} | room,
         yaxis2={"domain": [0, 0.04], "visible": False, "range": [0, 1], "fixedrange": True},
         annotations=metabolite_labels(model.axis) if model.intake.is_mr else [],
-    ).update_xaxes(anchor="free", position=0)
+    )
 
 
 def _region_strips(review: CaseReview) -> list[dict[str, Any]]:

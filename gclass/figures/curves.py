@@ -24,6 +24,7 @@ from gclass.prepare.resampling import breaks
 from gclass.types import Floats
 
 _MOST_SHADED = 6
+_WIDEST_LINEAR_RANGE = 300
 _MOST_WHISKERS, _MOST_TICKS, _LONGEST_TICK = 200, 40, 16
 
 
@@ -38,11 +39,19 @@ def bands_figure(
     traces = band_traces(data, bands, list(bands) if shown is None else shown)
     for name, curve in (curves or {}).items():
         traces.append(series(data, curve, CONTRAST, plain(name), width=1.5))
+    yaxis: dict[str, Any] = {"title": {"text": "Value"}}
+    if traces and data.acquisitions:
+        yaxis |= room_for_labels(traces)
+    elif bands and not data.is_curve:
+        means = np.array([band.mean for band in bands.values()])
+        # Otherwise one abundant feature would leave all the others flat on the floor.
+        if 0 < _WIDEST_LINEAR_RANGE * means.min() < means.max():
+            yaxis |= {"type": "log", "dtick": 1}
     return new_figure(
         traces,
         height,
         xaxis=data_axis(data),
-        yaxis={"title": {"text": "Value"}},
+        yaxis=yaxis,
         annotations=metabolite_labels(data.axis) if data.acquisitions else [],
         showlegend=True,
     )
@@ -101,6 +110,13 @@ def data_axis(data: Dataset) -> dict[str, Any]:
 def _whiskers(band: Envelope, colour: str) -> dict[str, Any]:
     reach = {"array": band.high - band.mean, "arrayminus": band.mean - band.low}
     return reach | {"color": translucent(colour, 0.5), "width": 0, "thickness": 1.5}
+
+
+def room_for_labels(traces: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Layout that ends the vertical axis far enough above these traces for `metabolite_labels`."""
+    drawn = np.concatenate([trace["y"] for trace in traces])
+    top = np.nanmax(drawn)
+    return {"autorangeoptions": {"include": float(top + 0.25 * (top - np.nanmin(drawn)))}}
 
 
 def metabolite_labels(ppm: Floats) -> list[dict[str, Any]]:

@@ -60,14 +60,14 @@ def spectrum_figure(
     shade |= {"fillcolor": ACCENT, "opacity": 0.3, "line": {"color": ACCENT, "width": 1}}
     return new_figure(
         traces,
-        400,
+        320,
         xaxis=spectral_axis(data.unit, data.is_curve),
-        yaxis={"title": {"text": plain(data.ordinate or "value")}},
+        yaxis={"title": {"text": plain(data.ordinate or "Value")}},
         shapes=[shade],
     )
 
 
-def classes_figure(judged: MapVerdicts, opened: int | None = None, height: int = 370) -> go.Figure:
+def classes_figure(judged: MapVerdicts, opened: int | None = None, height: int = 320) -> go.Figure:
     """Each position's class, pale where it is in doubt."""
     raster, colours = judged.raster, class_colours(judged.classes)
     is_doubtful = judged.verdicts == INDETERMINATE
@@ -86,7 +86,7 @@ def classes_figure(judged: MapVerdicts, opened: int | None = None, height: int =
 
 
 def probability_figure(
-    judged: MapVerdicts, name: str, opened: int | None = None, height: int = 370
+    judged: MapVerdicts, name: str, opened: int | None = None, height: int = 320
 ) -> go.Figure:
     """Each position's probability of one class. What is unlike any class has none."""
     shares = judged.probabilities[:, judged.classes.index(name)]
@@ -166,7 +166,7 @@ def _paler(colour: str) -> str:
 
 
 def _figure(
-    raster: Raster, traces: Sequence[dict[str, Any]], opened: int | None, height: int = 400
+    raster: Raster, traces: Sequence[dict[str, Any]], opened: int | None, height: int = 320
 ) -> go.Figure:
     """An image with y downward, as cameras and microscopes show it, and the open position boxed."""
     axes: list[dict[str, Any]] = []
@@ -190,6 +190,7 @@ def _figure(
         xaxis=axes[0],
         yaxis=axes[1],
         plot_bgcolor="white",
-        margin={"l": 50, "r": 10, "t": 60, "b": 45, "pad": 0},
+        margin={"l": 50, "r": 34, "t": 50, "b": 45, "pad": 0},
+        modebar={"orientation": "v"},
     )
     return figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})

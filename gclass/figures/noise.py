@@ -74,11 +74,11 @@ def regions_figure(
     naive: dict[str, DecisionSurface],
     corrected: dict[str, DecisionSurface],
     colours: dict[str, str],
-    before: tuple[Plane, DecisionSurface] | None = None,
+    before: DecisionSurface | None = None,
 ) -> go.Figure:
     """The regions without and with correction. Each panel is tinted by its first rule.
 
-    `before` is the plane and the region from which noise has led to these. A dot's data is its ID.
+    `before` is the region that was learned without the noise. A dot's data is its ID.
     """
     pale = [translucent(colours[name], 0.16) for name in view.pair]
     scale = [[0, pale[0]], [0.5, pale[0]], [0.5, pale[1]], [1, pale[1]]]
@@ -91,7 +91,12 @@ def regions_figure(
         for second, name in enumerate(view.pair):
             own = view.second == second
             ids = thinned(view.ids[own], MOST_MARKERS).tolist()
-            named = {"customdata": ids, "hovertext": list(map(plain, ids)), "hoverinfo": "text"}
+            named: dict[str, Any] = {
+                "customdata": ids,
+                "hovertext": list(map(plain, ids)),
+                "hoverinfo": "text",
+            }
+            named |= {"unselected": {"marker": {"opacity": 0.5}}}
             traces.append(markers(view.points[own], colours[name], plain(name), **place | named))
         for number, (name, region) in enumerate(regions.items()):
             if not number:
@@ -99,15 +104,15 @@ def regions_figure(
             shown = {"visible": "legendonly" if number else True, "xaxis": panel}
             traces.append(boundary(view.across, view.up, region.scores, name, **shown))
         if before:
-            grid = before[0].across, before[0].up
-            traces.append(boundary(*grid, before[1].scores, "Before the noise", **place))
+            grid = view.across, view.up
+            traces.append(boundary(*grid, before.scores, "Before the noise", **place))
     across, up = (
         axis(plain(name), range=[grid[0], grid[-1]], showgrid=False)
         for name, grid in zip(view.names, (view.across, view.up), strict=True)
     )
     up["title"]["text"] = up["title"]["text"].replace(" (", "<br>(")
     panels = two_panels(("Without correction", "With correction"), across)
-    return lesson_figure(traces, 330, yaxis=up, **panels)
+    return lesson_figure(traces, 320, yaxis=up, **panels)
 
 
 def density_figure(shapes: Profile) -> go.Figure:
@@ -142,7 +147,10 @@ def tolerance_figure(found: NoiseTolerance, level: float, rise: float, measure: 
     star = {"symbol": "star", "size": 15, "color": NEUTRAL}
     here = {"x": [0], "y": [start], "mode": "markers", "marker": star, "name": f"Your data{ratio}"}
     traces = _error_traces(found, found.uncorrected, found.corrected)
-    traces += [limit | {"hoverinfo": "skip"}, here | {"type": "scatter", "hoverinfo": "name"}]
+    traces += [
+        limit | {"hoverinfo": "skip"},
+        here | {"type": "scatter", "hoverinfo": "name", "cliponaxis": False},
+    ]
     layout: dict[str, Any] = {}
     if not np.isnan(own):
         ticks = _ticks(found.levels)
@@ -171,8 +179,13 @@ def _error_traces(found: Outcome | NoiseTolerance, *both: Floats | None) -> list
             hover = {"customdata": found.levels, "hovertemplate": "%{y:.1%} at %{customdata}"}
             traces.append(shaded(x[known], low, high, colour, fillcolor=translucent(colour, 0.1)))
             # The first is wider, so that it still shows where the two coincide.
-            width, size = (4, 8) if colour == CONTRAST else (2, 5)
-            style = {"mode": "lines+markers", "width": width, "marker": {"size": size}}
+            width, size = (3.5, 8) if colour == CONTRAST else (2, 5)
+            style = {
+                "mode": "lines+markers",
+                "width": width,
+                "marker": {"size": size},
+                "cliponaxis": False,
+            }
             traces.append(line(x, errors, colour, name, **style | hover))
     return traces
 

@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from gclass.project.project import Project
 
 COHORT = "the cohort"
+_FITTING = "Fitting the model"
 _NO_NOTE = asdict(ReviewerNote())
 _COLUMNS = {"call": "your call"}
 
@@ -88,10 +89,16 @@ class Review:
 
     def fitted(self, without: int | None = None) -> CohortModel:
         """The model of the cohort, less the rows withheld with `without`."""
-        asked, label = self._training(without), "Fitting the model"
-        fitted = self._once(fit_cohort, *asked, label=label, **self._known(asked[1]))
+        asked = self._training(without)
+        fitted = self._once(fit_cohort, *asked, label=_FITTING, **self._known(asked[1]))
         aims = self.project.aims(self.cohort().scope)
         return fitted.with_aims(aims) if aims.fits(fitted.model.classes) else fitted
+
+    def begin_fitting(self, member: Case, start: Callable[..., object]) -> None:
+        """Have `start`, which is called as `remember` is, fit a member's model if need be."""
+        asked = self._training(first_withheld(self.cohort().data, member.row or 0))
+        if not self.project.results.at_hand(fit_cohort, *asked):
+            start(fit_cohort, *asked, label=_FITTING, **self._known(asked[1]))
 
     @cached_property
     def members(self) -> Mapping[str, Case]:

@@ -28,9 +28,9 @@ VIEWS = {
     "noisy features": (
         "noise",
         {"noise_view": "Noisy training: two features", "noise_is": "In the data already"},
-        {"naive", "corrected"},
+        {"noise_regions"},
     ),
-    "case": ("case", {}, {"case_curve", "case_map"}),
+    "case": ("case", {}, {"case_curve"}),
 }
 LESSONS = ("angle", "high_dimension", "quadratic", "noisy_boundaries")
 

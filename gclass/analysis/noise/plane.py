@@ -104,7 +104,10 @@ class Plane:
 
     def region(self, unfitted: Any) -> "DecisionSurface":
         """What a classifier learns from these points."""
-        fitted = unfitted.fit(self.points, self.second, self.sample)
+        return self.surface(unfitted.fit(self.points, self.second, self.sample))
+
+    def surface(self, fitted: Any) -> "DecisionSurface":
+        """A fitted rule's view of this plane."""
         grid = np.stack(np.meshgrid(self.across, self.up), axis=-1).reshape(-1, 2)
         scores = fitted.decision_function(grid).reshape(len(self.up), -1)
         return DecisionSurface(fitted, scores, fitted.predict(self.points))
@@ -158,9 +161,12 @@ def with_errors(study: Study, view: Plane, noise: UnitNoise) -> Plane:
 
 
 def blurred(view: Plane, level: float) -> Plane:
-    """The plane with its errors added to its points, widened only if most would leave it."""
+    """The plane with its errors added to its points, and widened for all but the wildest."""
     points = view.points + level * view.errors
     low, high = np.quantile(points, [0.05, 0.95], axis=0)
+    reach = (high - low) / (10 if len(points) > _MANY_POINTS else 2)
+    low = np.maximum(low - reach, points.min(axis=0) - reach / 6)
+    high = np.minimum(high + reach, points.max(axis=0) + reach / 6)
     low = np.minimum(low, [view.across[0], view.up[0]])
     high = np.maximum(high, [view.across[-1], view.up[-1]])
     across, up = np.linspace(low, high, _GRID).T

@@ -65,11 +65,13 @@ def components_figure(
     titles = [{"text": f"PC{axis + 1} ({components.shares[axis]:.1%})"} for axis in axes]
     return new_figure(
         traces,
-        340,
-        xaxis={"title": titles[0], "domain": [0, 0.52]},
+        320,
+        xaxis={"title": titles[0], "domain": [0, 0.5]},
         yaxis={"title": titles[1]},
-        xaxis2={"title": {"text": f"T², {count} components"}, "domain": [0.63, 1], "anchor": "y2"},
+        xaxis2={"title": {"text": f"T², {count} components"}, "domain": [0.64, 1], "anchor": "y2"},
         yaxis2={"title": {"text": "Q"}, "anchor": "x2"},
+        margin={"l": 60, "r": 34, "t": 34, "b": 46},
+        modebar={"orientation": "v"},
         coloraxis={"colorscale": "Viridis", "colorbar": {"thickness": 12}},
     )
 

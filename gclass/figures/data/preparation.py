@@ -1,4 +1,4 @@
-"""A few curves of each class, before and after preparation."""
+"""A curve or two of each class, before and after preparation."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,7 +8,7 @@ from gclass.dataset import Dataset
 from gclass.figures.curves import data_axis, series
 from gclass.figures.style import NEUTRAL, class_colours, new_figure, plain, translucent
 
-MOST_CURVES = 10
+_MOST_CLASSES, _FEWEST_CURVES = 6, 3
 
 
 def before_and_after(
@@ -16,12 +16,12 @@ def before_and_after(
 ) -> go.Figure:
     """Two panels on one axis. Both data sets hold the same curves in the same order."""
     labels = np.full(len(raw), "") if raw.labels is None else raw.labels
-    names = np.unique(labels).tolist()[:MOST_CURVES]
+    names = np.unique(labels).tolist()[:_MOST_CLASSES]
     colours = class_colours(raw.classes)
     traces = []
     for name in names:
         members = np.flatnonzero(labels == name)
-        spread = np.linspace(0, len(members) - 1, min(MOST_CURVES // len(names), 3), dtype=int)
+        spread = np.linspace(0, len(members) - 1, -(-_FEWEST_CURVES // len(names)), dtype=int)
         label = plain(name or UNLABELLED_NAME)
         for row in np.unique(members[spread]):
             traces += [

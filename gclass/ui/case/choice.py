@@ -1,13 +1,15 @@
 """Choosing the case to review, from the lists or from the worklist."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import dropwhile, islice
 
 import pandas as pd
 import streamlit as st
 
 from gclass.analysis.export import to_csv
+from gclass.errors import GclassError
 from gclass.project.cases import Case
 from gclass.project.store import digest_of
 from gclass.project.worklist import Review
@@ -16,12 +18,13 @@ from gclass.review.case import CaseReview
 from gclass.review.naming import shortened
 from gclass.review.worklist import REFUSED
 from gclass.ui.case.reports import after_last_edit, off_page
-from gclass.ui.shell.cache import cached
+from gclass.ui.shell.cache import cached, start
 from gclass.ui.shell.session import bound, saving
 from gclass.ui.shell.state import Workspace
 from gclass.ui.shell.widgets import table
 
 _MOST_LISTED = 5000
+_MOST_VALUES_AHEAD = 300_000
 _WIDTHS = {
     "Case": 190,
     "Verdict": 115,
@@ -97,12 +100,13 @@ def _by_sample(cases: Mapping[str, Case]) -> dict[str, Case]:
     return {s: c for s, c in cases.items() if c.rows or (c.batch, c.row) not in pooled}
 
 
-def worklist_table(space: Workspace, review: Review, case: Case | None) -> None:
-    """Every case with the reviewer's calls and comments. A click on a line opens its case."""
+def worklist_table(review: Review, case: Case | None) -> bool:
+    """Every case with the reviewer's notes; returns whether there is any. A click opens a case."""
     lines = review.worklist(fitting=False).rename(columns=str.capitalize)
-    if lines.empty:
-        return
     subjects = lines.index.tolist()
+    # A list of the open case alone would only push its verdict down.
+    if subjects in ([], [case and case.subject]):
+        return bool(subjects)
     names = cached(shortened, tuple(lines["Case"]), 30)
     marks = ["▶ " if case and subject == case.subject else "" for subject in subjects]
     lines["Case"] = [mark + name for mark, name in zip(marks, names, strict=True)]
@@ -120,11 +124,15 @@ def worklist_table(space: Workspace, review: Review, case: Case | None) -> None:
         key=key,
         on_select=clicked,
         selection_mode="single-cell",
-        height=min(38 + 28 * len(lines), 178),
+        height=min(38 + 28 * len(lines), 150),
         row_height=28,
         placeholder="",
         column_config={name: st.column_config.Column(width=_WIDTHS[name]) for name in _WIDTHS},
     )
+    return True
+
+
+def worklist_button(space: Workspace, review: Review) -> None:
     latest = off_page(space, review)
     st.download_button(
         "Download the worklist as CSV",
@@ -136,6 +144,17 @@ def worklist_table(space: Workspace, review: Review, case: Case | None) -> None:
         icon=":material/download:",
         type="tertiary",
     )
+
+
+def fit_for_next_member(review: Review, case: Case) -> None:
+    """Start on the model of the member after this one, if such a model is quick to fit."""
+    member = review.sample_of(case) or case
+    if case.batch or review.cohort().data.values.size > _MOST_VALUES_AHEAD:
+        return
+    following = dropwhile(lambda each: each != member, _by_sample(review.members).values())
+    for after in islice(following, 1, 2):
+        with suppress(GclassError):
+            review.begin_fitting(after, start)
 
 
 def _picker(label: str, cases: Mapping[str, Case], review: Review, case: Case | None) -> None:

@@ -14,6 +14,7 @@ from gclass.project.project import Project
 from gclass.project.worklist import Review
 from gclass.ui.data.corrections import echo_time_input
 from gclass.ui.data.options import flip_control, option_controls, question_controls
+from gclass.ui.data.upload import SLIM_UPLOADERS
 from gclass.ui.shell.session import drop_zone, saving
 from gclass.ui.shell.widgets import plain
 
@@ -27,6 +28,7 @@ def case_uploads(project: Project) -> None:
     def take(files: list[Upload]) -> None:
         st.session_state["case_arrived"] = project.cases.receive(files)
 
+    st.html(SLIM_UPLOADERS)
     drop_zone(
         "New case, or a batch",
         "case_files",

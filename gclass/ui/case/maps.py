@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gclass.analysis.export import to_csv
 from gclass.figures.maps import (
@@ -18,28 +19,36 @@ from gclass.ui.shell.images import on_click
 from gclass.ui.shell.widgets import chart, plain, wrapping_columns
 
 
-def maps_panel(case: Case, result: CaseReview) -> Case | None:
-    """Draw one of the case's maps, and return the spectrum that is open in it."""
+def maps_panel(case: Case, result: CaseReview) -> tuple[Case | None, DeltaGenerator]:
+    """Draw one of the case's maps. Returns the spectrum that is open, and the place beside it."""
     state, maps = st.session_state, {judged.name: judged for judged in result.maps}
     judged = result.maps[0]
+    row = st.container(horizontal=True, vertical_alignment="bottom")
     if len(maps) > 1:
-        judged = maps[st.selectbox("Map", list(maps), key=f"case_map_{case.code}")]
+        judged = maps[row.selectbox("Map", list(maps), key=f"case_map_{case.code}", width=170)]
     count = len(judged.rows)
     key = f"case_spectrum_{case.code}_{judged.rows[0]}_{count}"
+    name = row.selectbox(
+        "Show",
+        ["", *dict.fromkeys([*judged.telling_classes, *judged.classes])],
+        format_func=lambda name: f"Probability of {name}" if name else "Classes",
+        key=f"case_map_class_{case.code}",
+        width=220,
+    )
+    row.number_input(
+        "Open spectrum", 1, count, None, key=key, placeholder="Click the map", width=170
+    )
     opened = state[key] - 1 if state.get(key) else None
-    st.markdown(plain(judged.summary()))
-    classes, shares = wrapping_columns([1, 1], 300, key="case_images")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.number_input(
-            "Open spectrum", 1, count, None, key=key, placeholder="Click the map", width=170
+    if opened is not None:
+        row.button("Close", on_click=lambda: state.update({key: None}), type="tertiary")
+    image, beside = wrapping_columns([1, 1], 300, key="case_images")
+    with image:
+        figure = (
+            probability_figure(judged, name, opened) if name else classes_figure(judged, opened)
         )
-        name = st.selectbox(
-            "Probability of",
-            judged.classes,
-            judged.classes.index(judged.telling_classes[0]),
-            key=f"case_map_class_{case.code}",
-            width=220,
-        )
+        chart(figure, key="case_image")
+        st.markdown(plain(judged.summary()))
+        st.caption(PROBABILITY_CAPTION if name else CLASSES_CAPTION)
         st.download_button(
             "Download CSV",
             lambda: to_csv(judged.table()),
@@ -49,18 +58,14 @@ def maps_panel(case: Case, result: CaseReview) -> Case | None:
             icon=":material/download:",
             type="tertiary",
         )
-    with classes:
-        chart(classes_figure(judged, opened), CLASSES_CAPTION, key="case_classes")
-    with shares:
-        chart(probability_figure(judged, name, opened), PROBABILITY_CAPTION, key="case_shares")
-    charts = ["case_classes", "case_shares"]
-    on_click(judged.raster, charts, lambda at: state.update({key: at + 1}), key="case_clicks")
+        on_click(
+            judged.raster, ["case_image"], lambda at: state.update({key: at + 1}), key="clicks"
+        )
+    beside = beside.container(key="case_beside", gap="xsmall")
     if opened is None:
-        st.markdown("### All its spectra together", anchors=False)
-        return None
+        beside.caption("All its spectra together")
+        return None, beside
     x, y = judged.raster.places[opened]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.markdown(f"### The spectrum at x {x:.10g}, y {y:.10g}", anchors=False)
-        st.button("Close", on_click=lambda: state.update({key: None}), type="tertiary")
-    name, row = str(judged.ids[opened]), int(judged.rows[opened])
-    return replace(case, name=name, row=row, rows=(), is_map=False)
+    beside.caption(f"The spectrum at x {x:.10g}, y {y:.10g}")
+    id, place = str(judged.ids[opened]), int(judged.rows[opened])
+    return replace(case, name=id, row=place, rows=(), is_map=False), beside

@@ -111,7 +111,7 @@ def _saved_models(project: Project) -> None:
 
 def _has_cohort(space: Workspace) -> bool:
     try:
-        training_set(space.raw)
+        cached(training_set, space.raw)
     except GclassError:
         return False
     return True

@@ -5,7 +5,9 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from gclass.analysis.naming import rule_name
 from gclass.analysis.reproduce import constructor
 from gclass.evaluate.aims import Aims
 from gclass.figures.case import (
@@ -24,8 +26,9 @@ from gclass.review import wording
 from gclass.review.case import CaseReview
 from gclass.review.verdicts import CONFIDENT, INDETERMINATE, UNLIKE
 from gclass.ui.data.corrections import phase_sliders
+from gclass.ui.shell.listing import listing
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import chart, plain, table
+from gclass.ui.shell.widgets import chart, plain
 
 _MARKS = {
     CONFIDENT: ":primary[:material/check_circle:]",
@@ -37,35 +40,70 @@ _INK_AS_TEXT = "".join(
     f'.js-plotly-plot path[style*="{part}: {INK}"] {{{part}: currentColor !important}}'
     for part in ("stroke", "fill")
 )
-_STACK_WHEN_NARROW = ".st-key-case_verdict .stColumn {min-width: 17rem}"
+_PRINTING = """
+from gclass.model.phrases import percent
+from gclass.review import wording
+
+print(wording.headline(review))
+for name, probability in review.probabilities.items():
+    print(name, percent(probability))
+print(wording.track_record(review), *wording.checks(review).values(), sep="\\n")
+for judged in review.maps:
+    print(judged.summary())
+report = gclass.case_report(review)
+"""
+_COMPACT = """
+.st-key-case_verdict .stColumn {min-width: 17rem}
+:is(.st-key-case_verdict, .st-key-case_title, .st-key-case_beside) h3 {padding: 0 0 1rem}
+"""
 
 
 def case_title(case: Case) -> None:
     """The open case's whole name, and the code that its report bears."""
     origin = f", from {plain(case.origin)}" if case.origin else ""
-    st.markdown(
+    st.html(f"<style>{_INK_AS_TEXT}{_COMPACT}</style>")
+    st.container(key="case_title").markdown(
         f"### Case {plain(case.name)} :small[:gray[No. {case.code}{origin}]]", anchors=False
     )
 
 
 def verdict_panel(review: CaseReview) -> None:
-    st.html(f"<style>{_INK_AS_TEXT}{_STACK_WHEN_NARROW}</style>")
-    with st.container(border=True, key="case_verdict"):
-        words: Any = st
-        if review.verdict != UNLIKE:
-            words, bars = st.columns([6, 5], gap="medium", vertical_alignment="center")
-            bars.html(probability_bars(review))
-        words.markdown(
-            f"### {_MARKS[review.verdict]} {plain(wording.headline(review))}\n"
-            f"{plain(wording.meaning(review))}  \n**{plain(wording.track_record(review))}**"
-        )
-        if review.pooled is not None:
-            words.markdown(plain(wording.agreement(review)))
-        if provenance := wording.provenance(review):
-            st.caption(plain(" ".join(provenance)))
+    with st.container(border=True, key="case_verdict", gap="xsmall"):
+        _headline(review)
+        _grounds(review)
+    _cautions(review)
+    chart(*case_figure(review), key="case_curve")
+
+
+def verdict_beside_a_map(review: CaseReview, beside: DeltaGenerator) -> None:
+    """The same, with the verdict and the curve where a click on the map leaves them in view."""
+    with beside:
+        _headline(review)
+        chart(*case_figure(review), key="case_curve")
+    _cautions(review)
+    with st.container(border=True, key="case_verdict", gap="xsmall"):
+        _grounds(review)
+
+
+def _headline(review: CaseReview) -> None:
+    st.markdown(f"### {_MARKS[review.verdict]} {plain(wording.headline(review))}", anchors=False)
+
+
+def _grounds(review: CaseReview) -> None:
+    words: Any = st
+    if review.verdict != UNLIKE:
+        words, bars = st.columns([6, 5], gap="medium")
+        bars.html(probability_bars(review))
+    words.markdown(f"{plain(wording.meaning(review))}  \n**{plain(wording.track_record(review))}**")
+    if review.pooled is not None:
+        words.markdown(plain(wording.agreement(review)))
+    rule = f"{rule_name(review.model.settings.rule)}."
+    st.caption(plain(" ".join([rule, *wording.provenance(review)])))
+
+
+def _cautions(review: CaseReview) -> None:
     if cautions := wording.cautions(review):
         st.warning("  \n".join(map(plain, cautions)), icon=":material/warning:")
-    chart(*case_figure(review), key="case_curve")
 
 
 def evidence_panel(review: CaseReview) -> None:
@@ -75,13 +113,12 @@ def evidence_panel(review: CaseReview) -> None:
     elif not rows:
         st.markdown("The rule has found nothing that tells the two leading classes apart.")
     else:
-        table(pd.DataFrame(rows), "evidence")
+        listing(pd.DataFrame(rows), "evidence")
         if notes := wording.evidence_notes(review):
             st.markdown("\n".join(f"- {plain(note)}" for note in notes))
         st.caption(
             plain(f"Weight is a region's share of all the evidence. {wording.glossary(review)}")
         )
-    chart(map_figure(review), MAP_CAPTION, key="case_map")
 
 
 def neighbours_panel(review: CaseReview) -> None:
@@ -90,15 +127,18 @@ def neighbours_panel(review: CaseReview) -> None:
         return
     chart(neighbours_figure(review), NEIGHBOURS_CAPTION, key="case_neighbours")
     rows = [(near.id, near.label, round(near.distance, 2)) for near in review.neighbours]
-    table(pd.DataFrame(rows, columns=["Case", "Class", "Distance"]), "nearest")
+    listing(pd.DataFrame(rows, columns=["Case", "Class", "Distance"]), "nearest")
 
 
 def checks_panel(review: CaseReview) -> None:
     facts(wording.checks(review) | wording.acquisition_facts(review))
+    chart(map_figure(review), MAP_CAPTION, key="case_map")
 
 
 def model_facts_panel(review: CaseReview) -> None:
     facts(model_facts(review.model))
+    if review.left_out:
+        st.caption("These figures leave the open case out, so the Error page's differ a little.")
     st.caption(
         f"{plain(wording.beforehand(review))} The classes not ruled "
         "out are class-conditional conformal sets, calibrated by cross-validation: their level is "
@@ -122,6 +162,7 @@ def facts(named: Mapping[str, str]) -> None:
 
 def review_code(space: Workspace, review: Review, case: Case, result: CaseReview) -> str:
     """The Python that repeats this review."""
+    case = (case.is_map and review.sample_of(case)) or case
     if review.saved and case.batch:
         lines = ["import gclass", "", f"model = gclass.load_model({review.saved.name!r})"]
     else:
@@ -148,11 +189,12 @@ def review_code(space: Workspace, review: Review, case: Case, result: CaseReview
     asked = f"review_case(model, {cases}, {case.row}"
     if case.rows:
         asked = f"review_sample(model, {cases}, {case.subject.split('/', 2)[2]!r}"
+    noise = result.noise
     return "\n".join(
         [
             *lines,
-            f"review = gclass.{asked}, level={result.level})",
-            "print(review.verdict, review.plausible, review.probabilities)",
-            "report = gclass.case_report(review)",
+            f"noise = gclass.Noise{noise.kind, noise.scale}",
+            f"review = gclass.{asked}, level={result.level}, noise=noise)",
+            _PRINTING,
         ]
     )

@@ -27,8 +27,9 @@ def chart_of_curves(space: Workspace, figure: go.Figure, caption: str, *, key: s
     with row.container():
         clicked = chart(figure, caption, key=key, clickable=True)
     # The selection outlasts the click, and must not undo a later choice.
-    if clicked != state.get(f"{key}_clicked"):
-        state[f"{key}_clicked"] = state[f"{key}_open"] = clicked
+    if clicked not in (None, state.get(f"{key}_clicked")):
+        state[f"{key}_open"] = clicked
+    state[f"{key}_clicked"] = clicked
     if (id := state.get(f"{key}_open")) is not None and id in space.data.ids:
         with row.container(border=True, gap=None):
             _detail(space, id, key)
@@ -85,5 +86,8 @@ def _detail(space: Workspace, id: str, key: str) -> None:
         close = {f"{key}_open": None}
         st.button("Close", on_click=st.session_state.update, args=(close,), type="tertiary")
     own = [label] if label in bands else None
-    figure = bands_figure(data, bands, own, {f"Curve {id}": data.values[row]}, height=270)
+    figure = bands_figure(data, bands, own, {f"Curve {id}": data.values[row]}, height=240)
+    # Too narrow for the metabolites' names, or for the usual margins.
+    figure.layout.annotations = ()
+    figure.update_layout(margin={"l": 44, "r": 4, "t": 30, "b": 40}, yaxis_title_text="")
     chart(figure, key=f"{key}_curve")

@@ -12,17 +12,18 @@ from gclass.dataset import Dataset
 from gclass.figures.curves import bands_figure
 from gclass.io.files import natural_order
 from gclass.project.curves import Cohort
+from gclass.ui.data.curve import exclude_button
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.failures import explained
 from gclass.ui.shell.session import bound, saving
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import chart, plain
+from gclass.ui.shell.widgets import chart, plain, wrapping_columns
 from gclass.words import counted, listed
 
 
 def editing_panel(space: Workspace) -> None:
     cohort, data = space.cohort, space.loaded
-    left, right = st.columns([1, 2], gap="large")
+    left, right = wrapping_columns([1, 2], 260, key="editing")
     with left:
         if data.classes:
             _rename_form(cohort)
@@ -44,24 +45,24 @@ def editing_panel(space: Workspace) -> None:
                 "data as now read, should those come back."
             )
     with right, explained():
-        shown = st.selectbox(
+        choice = st.container(horizontal=True, vertical_alignment="bottom")
+        shown = choice.selectbox(
             "Look at a curve (least typical first)",
             cached(oddest_first, data),
             key="data_looked_at",
             filter_mode="contains",
         )
+        if shown not in cohort.edits.excluded:
+            with choice:
+                exclude_button(space, shown)
         row = int(np.flatnonzero(data.ids == shown)[0])
         own = f" ({data.labels[row]})" if data.labels is not None and data.labels[row] else ""
         curve = {f"{shown}{own}": data.values[row]}
         chart(
             bands_figure(space.raw, cached(class_envelopes, space.raw), curves=curve, height=300),
-            "One curve over the classes, before preparation. Exclude a curve for a fault in its "
-            "measurement; excluding those that are merely hard makes the error look too good.",
+            "One curve over the classes, before preparation.",
             key="data_curve",
         )
-        if shown not in cohort.edits.excluded:
-            exclusion = (lambda edits: edits.excluding([shown]), f"Exclude {shown}")
-            st.button("Exclude this curve", on_click=saving(cohort.edit), args=exclusion)
 
 
 def _rename_form(cohort: Cohort) -> None:

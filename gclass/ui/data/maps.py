@@ -1,7 +1,5 @@
 """The cohort's maps, each as an image of one band."""
 
-from functools import partial
-
 import numpy as np
 import streamlit as st
 
@@ -9,34 +7,41 @@ from gclass.analysis.maps import Raster, band_means, find_maps, positions
 from gclass.dataset import Dataset
 from gclass.figures.maps import band_figure, spectrum_figure
 from gclass.types import Floats
+from gclass.ui.data.curve import exclude_button, take_back_button
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.images import on_click
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import chart, plain, switch
+from gclass.ui.shell.widgets import chart, plain, switch, wrapping_columns
 
 _MOST_SAMPLED = 2000
 
 
-def maps_panel(space: Workspace) -> None:
-    chooser, bands, form = st.columns([2, 4, 2], gap="medium")
-    with form:
-        is_prepared = switch("Values", ["As read", "Prepared"], key="map_values") == "Prepared"
+def maps_panel(space: Workspace) -> str:
+    bands, choices = wrapping_columns([1, 1], 300, key="map_controls")
+    choices = choices.container(horizontal=True, vertical_alignment="bottom")
+    is_prepared = False
+    if space.settings.preparation.steps():
+        with choices:
+            is_prepared = switch("Values", ["As read", "Prepared"], key="map_values") == "Prepared"
     data = space.data if is_prepared else space.raw
     if not (maps := cached(find_maps, data)):
         st.info("No map is left among the curves in use.")
-        return
-    name = chooser.selectbox("Map", list(maps), key="map_name", persist_state="session")
+        return ""
+    name = next(iter(maps))
+    if len(maps) > 1:
+        name = choices.selectbox("Map", list(maps), key="map_name", persist_state="session")
     rows, (raster, mean, liveliest) = maps[name], cached(_overview, data, name)
     with bands:
         low, high = _band(data, liveliest)
-    key = f"map_open_{data.keys[rows[0]]}_{len(rows)}"
-    opened = st.session_state.get(key)
-    image, spectra = st.columns(2, gap="medium")
+    # By its ID, since excluding a curve renumbers the others.
+    ids = data.ids[rows]
+    opened = next(map(int, np.flatnonzero(ids == st.session_state.get("map_open", ""))), None)
+    image, spectra = wrapping_columns([1, 1], 300, key="map_layout")
     with image:
         hidden = raster.hidden
         chart(
             band_figure(raster, band_means(data, rows, low, high), opened),
-            f"The mean over the band, at each of {len(rows):,} positions"
+            f"{plain(name)}: the mean over the band, at each of {len(rows):,} positions"
             + ("" if raster.is_grid else ", painted around them since they form no grid")
             + (f"; {hidden:,} lie under others" if hidden else "")
             + ". White was not measured, or is not in use. Click a position to see its spectrum.",
@@ -46,12 +51,20 @@ def maps_panel(space: Workspace) -> None:
     if opened is not None:
         curves[f"Curve {data.ids[rows[opened]]}"] = data.values[rows[opened]]
     with spectra:
-        chart(
-            spectrum_figure(data, curves, (low, high)),
-            f"The spectra of {plain(name)}, with the band marked.",
-            key="map_spectrum",
-        )
-    on_click(raster, ["map_band"], partial(st.session_state.__setitem__, key), key="map_clicks")
+        chart(spectrum_figure(data, curves, (low, high)), key="map_spectrum")
+        take_back_button(space)
+    if opened is not None:
+        with choices:
+            exclude_button(space, str(ids[opened]))
+    state = st.session_state
+    on_click(raster, ["map_band"], lambda at: state.update(map_open=str(ids[at])), key="map_clicks")
+    return f"""
+from gclass.analysis.maps import band_means, find_maps
+
+curves = {"settings.preparation.apply(raw)" if is_prepared else "raw"}
+rows = find_maps(curves)[{name!r}]
+print(f"{{len(rows):,}} positions:", band_means(curves, rows, {low}, {high}))
+"""
 
 
 def _band(data: Dataset, start: int) -> tuple[float, float]:

@@ -9,25 +9,32 @@ from gclass.prepare import Preparation
 from gclass.project.store import digest_of
 from gclass.simulate.brain import cohort_zip
 from gclass.ui.data.corrections import echo_time_input, phase_sliders
+from gclass.ui.data.curve import exclude_button, take_back_button
 from gclass.ui.data.options import flip_control
 from gclass.ui.data.request import answer
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.session import bound
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import chart, plain, table
+from gclass.ui.shell.widgets import chart, plain, table, wrapping_columns
 from gclass.ui.shell.wording import TITLES
 
 
-def mrs_panel(space: Workspace) -> None:
+def mrs_panel(space: Workspace) -> str:
     """Everything about the workspace's MR spectra that other curves do not have."""
     data, magnitude = space.raw, space.settings.preparation.magnitude
     rows = cached(quality.quality_table, data)
-    controls, picture = st.columns([1, 3], gap="large")
+    controls, picture = wrapping_columns([1, 3], 200, key="mrs_layout")
     # A selection is a line's number, so it must not outlive the lines' order.
     ids = data.ids[rows.index].tolist()
     key = f"mrs_rows_{digest_of(repr(ids).encode())[:16]}"
     shown = table(
-        rows, "quality", height=250, key=key, on_select="rerun", selection_mode="single-row"
+        rows,
+        "quality",
+        height=250,
+        placeholder="",
+        key=key,
+        on_select="rerun",
+        selection_mode="single-row",
     )
     for line in shown.selection.rows:
         st.session_state["mrs_ticked"] = ids[line]
@@ -36,6 +43,7 @@ def mrs_panel(space: Workspace) -> None:
         if space.cohort.snapshot.reading:
             flip_control(space.project.source.options, space.loaded, answer, "mrs")
         st.markdown(f"**{plain(name)}**")
+        exclude_button(space, name)
         phase_sliders(space.cohort, name, disabled=magnitude)
         with st.popover(TITLES["echo_time"], type="tertiary"):
             echo_time_input(space.cohort, name)
@@ -55,6 +63,7 @@ def mrs_panel(space: Workspace) -> None:
             "Well-phased peaks stand upright and symmetric. Tick a row below to see and turn it.",
             key="mrs_spectrum",
         )
+    take_back_button(space)
     st.caption(
         "SNR is the tallest signal between 0.5 and 4 ppm over the noise's deviation. Linewidth is "
         "that of the tallest singlet, at half height. Residual water, now removed, is given as a "
@@ -62,6 +71,11 @@ def mrs_panel(space: Workspace) -> None:
         "them, and misfit the share of their power that a brain's signals do not explain."
     )
     example_download()
+    return """
+from gclass.analysis.quality import quality_table
+
+print(quality_table(raw).to_string(index=False))
+"""
 
 
 def example_download() -> None:

@@ -107,7 +107,8 @@ def role_controls(chosen: ReadOptions, answer: Answer, reading: Reading) -> None
     ignored = list(chosen.ignore)
     if features:
         control = _control(answer, "ignore", ignored, "roles")
-        st.multiselect(
+        left, right = st.columns(2)
+        left.multiselect(
             TITLES["ignore"],
             [*ignored, *features],
             select_all=False,
@@ -116,11 +117,14 @@ def role_controls(chosen: ReadOptions, answer: Answer, reading: Reading) -> None
         )
         aside = subjects_of(data.notes, Kind.NOT_A_FEATURE)
         numeric = [name for name in data.meta.select_dtypes("number") if name in aside]
-        control = _control(answer, "keep", list(chosen.keep), "roles")
-        st.multiselect(TITLES["keep"], [*chosen.keep, *numeric], select_all=False, **control)
-    for option in ("group_by_id", "keep_qc"):
+        if offered := [*chosen.keep, *numeric]:
+            control = _control(answer, "keep", list(chosen.keep), "roles")
+            right.multiselect(TITLES["keep"], offered, select_all=False, **control)
+    row = st.container(horizontal=True, gap="medium")
+    remedies = {remedy.option for note in data.notes for remedy in getattr(note, "remedies", ())}
+    for option in ("group_by_id", *["keep_qc"] * (chosen.keep_qc or "keep_qc" in remedies)):
         control = _control(answer, option, getattr(chosen, option), "roles")
-        st.checkbox(plain(TITLES[option]), **control)
+        row.checkbox(plain(TITLES[option]), **control)
 
 
 def _control(answer: Answer, option: str, value: object, place: str) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 """The preparation steps, and the curves before and after them."""
 
+import threading
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import streamlit as st
@@ -64,11 +67,18 @@ def preparation_panel(space: Workspace) -> None:
         )
         chart(
             before_and_after(raw, space.data, preparation.cut),
-            f"A few curves from each class. {how}. A new case gets exactly the same steps.",
+            f"A few curves, of different classes. {how}. A new case gets exactly the same steps.",
             key="data_prepared",
         )
         for number, step in enumerate(preparation.steps(), 1):
             st.caption(f"Step {number}: {step.description}")
+    _import_filters()
+
+
+@cache
+def _import_filters() -> None:
+    """The first smoothing or alignment would otherwise wait for this."""
+    threading.Thread(target=import_module, args=("scipy.signal",)).start()
 
 
 def _curve_controls(space: Workspace) -> None:
@@ -101,14 +111,14 @@ def _curve_controls(space: Workspace) -> None:
         help="The largest shift, in the axis's unit. 0 leaves the peaks where they are.",
         **bound("data_step_align", float(preparation.align), lambda by: space.prepare(align=by)),
     )
-    second.number_input(
-        "Intervals",
-        1,
-        MOST_INTERVALS,
-        help="Each finds its own shift. One moves the curve as a whole.",
-        disabled=not preparation.align,
-        **_step(space, "align_intervals"),
-    )
+    if preparation.align:
+        second.number_input(
+            "Intervals",
+            1,
+            MOST_INTERVALS,
+            help="Each finds its own shift. One moves the curve as a whole.",
+            **_step(space, "align_intervals"),
+        )
     first, second = st.columns(2)
     with first:
         _normalise(space)

@@ -24,13 +24,19 @@ FORMS = (
     "or MR spectra from the scanner; one table, many files or a zip. An upload never replaces "
     "another."
 )
+# The size limit under each button would push the page's chart below the fold.
+SLIM_UPLOADERS = """<style>
+[data-testid="stFileUploaderDropzone"] {padding: 0.25rem; min-height: 0; height: auto}
+[data-testid="stFileUploaderDropzoneInstructions"] {display: none}
+</style>"""
 
 
 def upload_panel() -> None:
     """Three boxes: files, a folder, and a label sheet."""
     project = session.project()
+    st.html(SLIM_UPLOADERS)
     boxes: dict[str, tuple[Any, str, Any]] = {
-        "Files or a zip": (True, FORMS, _take_curves),
+        "Files or a zip": (True, f"{FORMS}\n\n{where_work_is_kept()}", _take_curves),
         "Or a folder": ("directory", "One file per curve; subfolders name classes.", _take_curves),
         TITLES["labels"]: (
             False,
@@ -39,13 +45,12 @@ def upload_panel() -> None:
         ),
     }
     for number, (column, label) in enumerate(
-        zip(wrapping_columns([1, 1, 1], 215, key="uploads"), boxes, strict=True)
+        zip(wrapping_columns([1, 1, 1], 140, key="uploads"), boxes, strict=True)
     ):
         several, hint, take = boxes[label]
         with column:
             name = f"data_upload_{number}"
             drop_zone(label, name, partial(take, project), accept_multiple_files=several, help=hint)
-    st.caption(where_work_is_kept())
     read_submitted()
     if (waiting := project.waiting) is None:
         return

@@ -42,7 +42,8 @@ def two_features_view(space: Workspace) -> str:
     level, before = noise.level, None
     if is_added:
         view = cached(plane.blurred, cached(plane.with_errors, study, given, noise.unit), level)
-        before = given, next(iter(cached(plane.baselines, given, method, orientation).values()))
+        clean = next(iter(cached(plane.baselines, given, method, orientation).values()))
+        before = view.surface(clean.fitted)
         code += "view = plane.blurred(plane.with_errors(study, view, noise), level)\n"
     else:
         with headline_slot:
