@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "AdaptiveClassifier": "gclass.classifiers.adaptive",
     "Aims": "gclass.evaluate.aims",
+    "Analysis": "gclass.analysis.results",
     "Dataset": "gclass.dataset",
     "DeconvolutionClassifier": "gclass.classifiers.deconvolution",
     "Edits": "gclass.analysis.editing",
@@ -37,6 +38,7 @@ _HOMES = {
     "fit_model": "gclass.model.fitting",
     "gaussian_twin": "gclass.evaluate.twin",
     "in_folds": "gclass.prepare",
+    "learning_curve": "gclass.analysis.error.growth",
     "load_model": "gclass.model.storage",
     "new_project": "gclass.project.library",
     "noise_tolerance": "gclass.analysis.noise.tolerance",

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gclass.analysis.error.headline import INTERVAL, the_rule
+from gclass.analysis.error.samples import pool_validation
+from gclass.analysis.naming import error_name
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import Study
 from gclass.analysis.validation import validate
@@ -13,6 +16,7 @@ from gclass.audit import findings, partitions
 from gclass.audit.columns import column, title_of
 from gclass.dataset import Dataset
 from gclass.errors import InputError
+from gclass.evaluate.aims import Aims
 from gclass.evaluate.outcome import Validation
 from gclass.notes import Kind, Note
 from gclass.parallel import mapped
@@ -73,7 +77,9 @@ def _judge_level(
     return validate(Study(data.take(split[0]), wavelet), settings, test=data.take(split[1]))
 
 
-def audit_study(study: Study, settings: Settings, progress: Progress = no_progress) -> Audit:
+def audit_study(
+    study: Study, settings: Settings, progress: Progress = no_progress, *, aims: Aims | None = None
+) -> Audit:
     """What to say beside this rule's headline error."""
     found, name = findings(study.data), study.data.batch_column
     if name is None:
@@ -84,11 +90,13 @@ def audit_study(study: Study, settings: Settings, progress: Progress = no_progre
     except InputError as error:
         said = error.text
     else:
-        low, high = across.interval
-        unit = " by curve" * (study.data.groups is not None)
+        value, *interval = pool_validation(study, across, aims).error
+        is_each = np.array_equal(across.fold, _levels(study, name, None))
+        part = "each batch" if is_each else "a tenth of the batches"
         said = (
-            f"Across {title_of(name)}, with each batch left out of its own training, the balanced "
-            f"error{unit} is {across.balanced_error:.1%} (about {low:.0%} to {high:.0%})."
+            f"Across {title_of(name)}, with {part} left out in turn, {the_rule(settings.rule)}'s "
+            f"{error_name(study.data, by_sample=True)} is {value:.1%} "
+            f"({INTERVAL.format(*interval)})."
         )
     for place, note in enumerate(found):
         if note.kind == Kind.CONFOUNDED and name in note.subjects:

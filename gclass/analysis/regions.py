@@ -13,7 +13,6 @@ from gclass.errors import InputError
 from gclass.evaluate.outcome import Validation
 from gclass.rules import class_moments, fit_rules, mean_test, vote
 from gclass.types import Bools, Floats, Ints
-from gclass.words import counted
 
 _CELLS = 220
 _MOST_CHOICES = 60
@@ -22,7 +21,10 @@ _MOST_FOR_VARIATION = 1000
 
 @dataclass(frozen=True)
 class Candidates:
-    """Features to draw, strongest first: the `selected` ones, then the nearest misses."""
+    """Features to draw, strongest first: the `selected` ones, then the nearest misses.
+
+    For a rule that selects nothing itself, the strongest few stand for those.
+    """
 
     features: Ints
     selected: int
@@ -35,11 +37,6 @@ class Candidates:
     def used(self) -> Ints:
         return self.features[: max(self.selected, 2)]
 
-    def describe(self, level: float) -> str:
-        passing = counted(self.selected, "feature passes", "features pass")
-        shortfall = " The plane uses the nearest misses." if self.selected < 2 else ""
-        return f"{passing} at an FDR level of {level:g}.{shortfall}"
-
 
 @dataclass(frozen=True)
 class Regions:
@@ -47,9 +44,10 @@ class Regions:
 
     `rows` are the curves' row numbers in the study. `winner` holds class codes, and −1 where no
     rule decides. `margin` is each curve's held-out score from the whole rule against its closest
-    rival here; NaN where its fold had no rule.
+    rival here; NaN where its fold had no rule. A curve that is `guessed` is not `wrong`.
     """
 
+    data: Dataset
     titles: tuple[str, str]
     about: str
     codes: Ints
@@ -57,27 +55,40 @@ class Regions:
     points: Floats
     margin: Floats
     wrong: Bools
+    guessed: Bools
     x: Floats
     y: Floats
     winner: Ints
 
-    @property
-    def unjudged(self) -> int:
-        return int(np.sum(np.isnan(self.margin) & ~self.wrong))
+    def table(self) -> pd.DataFrame:
+        """The plane's curves, those whose held-out score is nearest to the boundary first."""
+        table = pd.DataFrame(
+            {
+                "ID": self.data.ids[self.rows],
+                "Class": labels_of(self.data)[self.rows],
+                "Held-out margin": self.margin,
+                "Held-out call": np.select([self.wrong, self.guessed], ["wrong", "guess"], "right"),
+                "Across": self.points[:, 0],
+                "Upward": self.points[:, 1],
+            }
+        )
+        return table.sort_values("Held-out margin", key=abs, kind="stable")
 
 
 def candidates(study: Study, pair: Pair | None, settings: Settings) -> Candidates:
     """Rank the features for a pair, or for all classes (None) by the pairs that select them."""
     codes = _codes(study, pair)
     lines = codes[vote.class_pairs(len(codes))]
-    rules = fit_rules(
-        study.moments, lines, np.array([settings.fdr]), settings.quadratic, settings.variant
-    )
     strength = np.zeros(study.basis.size)
     for chunk in np.array_split(lines, -(-len(lines) // 16)):
         test = mean_test(study.moments[chunk[:, 0]], study.moments[chunk[:, 1]], settings.variant)
         strength += np.sum(np.abs(test.statistic) * test.tested, axis=0)
-    chosen = np.bincount(rules.feature, minlength=study.basis.size) > 0
+    if settings.traits.has_level:
+        level = np.array([settings.fdr])
+        rules = fit_rules(study.moments, lines, level, settings.quadratic, settings.variant)
+        chosen = np.bincount(rules.feature, minlength=study.basis.size) > 0
+    else:
+        chosen = (np.argsort(np.argsort(-strength)) < _MOST_CHOICES) & (strength > 0)
     order = np.lexsort((-strength, ~chosen))
     order = order[(chosen | (strength > 0))[order]]
     if len(order) < 2:
@@ -99,8 +110,7 @@ def feature_regions(
     rows = _rows(study, pair)
     titles = feature_label(study, features[0]), feature_label(study, features[1])
     about = (
-        f"The plane is two features. Its regions are those of a {_shape(quadratic)} Gaussian rule "
-        "fitted to these two alone: all other features are left out."
+        f"The regions are those of a {_shape(quadratic)} Gaussian rule on these two features alone."
     )
     points = study.features[np.ix_(rows, np.array(features))]
     return _fitted_regions(study, pair, validation, points, titles, about, quadratic)
@@ -118,43 +128,26 @@ def score_regions(
     if len(codes) > 2:
         directions = np.linalg.svd(means, full_matrices=False)[2][:2]
         about = (
-            f"The plane is the two combinations of {len(used):,} features that spread the class "
-            f"means most. Its regions are those of a {_shape(quadratic)} Gaussian rule fitted to "
-            "these two scores; other directions are left out. The plane was chosen on these same "
-            "curves, so it flatters their separation."
+            "The axes are the combinations of features that spread these curves' class means "
+            f"most, which flatters them. The regions are those of a {_shape(quadratic)} Gaussian "
+            "rule on these two scores alone."
         )
         titles = "First discriminant score", "Second discriminant score"
         points = standard @ directions.T
         return _fitted_regions(study, pair, validation, points, titles, about, quadratic)
 
     is_second = study.codes[rows] == codes[1]
-    margin, wrong = _verdicts(validation, codes, rows)
-    score = np.nan_to_num(np.where(is_second, margin, -margin))
+    verdicts = _verdicts(validation, codes, rows)
+    score = np.nan_to_num(np.where(is_second, 1, -1) * verdicts[0])
     points = np.column_stack([score, standard @ _main_variation(standard - means[is_second * 1])])
     x, y = _grid(np.vstack([points, [0, 0]]))
     winner = np.tile(np.where(x >= 0, codes[1], codes[0]), (len(y), 1))
     about = (
-        "Across is each curve's held-out score from the whole rule, so no feature is left out and "
-        "the boundary at 0 is exact. Two classes have only one discriminant score: upward is the "
-        f"main variation within the classes among {len(used):,} features, which decides nothing."
+        "Across is the whole rule's held-out score, so the boundary at 0 is exact. Upward is the "
+        "main variation within the classes, which decides nothing."
     )
     titles = "Held-out discriminant score", "Main variation within classes"
-    return Regions(titles, about, codes, rows, points, margin, wrong, x, y, winner)
-
-
-def regions_table(regions: Regions, data: Dataset) -> pd.DataFrame:
-    """The plane's curves, those whose held-out score is nearest to the boundary first."""
-    table = pd.DataFrame(
-        {
-            "ID": data.ids[regions.rows],
-            "Class": labels_of(data)[regions.rows],
-            "Held-out margin": regions.margin,
-            "Held-out error": regions.wrong,
-            "Across": regions.points[:, 0],
-            "Upward": regions.points[:, 1],
-        }
-    )
-    return table.sort_values("Held-out margin", key=abs)
+    return Regions(study.data, titles, about, codes, rows, points, *verdicts, x, y, winner)
 
 
 def _fitted_regions(
@@ -178,9 +171,8 @@ def _fitted_regions(
             cells = np.stack(np.meshgrid(x, y[band]), axis=-1).reshape(-1, 2)
             table = vote.pairwise_scores(rules.scores(cells)[:, 0], separated, len(present))
             winner[band] = present[vote.class_scores(table).argmax(axis=0)].reshape(len(band), -1)
-    return Regions(
-        titles, about, codes, rows, points, *_verdicts(validation, codes, rows), x, y, winner
-    )
+    verdicts = _verdicts(validation, codes, rows)
+    return Regions(study.data, titles, about, codes, rows, points, *verdicts, x, y, winner)
 
 
 def _codes(study: Study, pair: Pair | None) -> Ints:
@@ -195,12 +187,13 @@ def _shape(quadratic: bool) -> str:
     return "quadratic" if quadratic else "linear"
 
 
-def _verdicts(validation: Validation, codes: Ints, rows: Ints) -> tuple[Floats, Bools]:
-    """Each curve's held-out margin over its closest rival among `codes`, and whether it erred."""
+def _verdicts(validation: Validation, codes: Ints, rows: Ints) -> tuple[Floats, Bools, Bools]:
+    """Each curve's held-out margin over its closest rival among `codes`; the wrong; the guessed."""
     truth = validation.truth[rows]
     rivals = np.where(codes == truth[:, None], np.nan, validation.margins[np.ix_(rows, codes)])
     margin = np.fmin.reduce(rivals, axis=1)
-    return margin, validation.wrong[rows] > 0 if len(codes) > 2 else margin < 0
+    error = validation.wrong[rows] if len(codes) > 2 else (1 - np.sign(np.nan_to_num(margin))) / 2
+    return margin, error == 1, (error > 0) & (error < 1)
 
 
 def _grid(points: Floats, cells: int = _CELLS) -> Floats:

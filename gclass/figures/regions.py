@@ -6,7 +6,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gclass.analysis.regions import Regions
-from gclass.dataset import Dataset
 from gclass.figures.style import (
     NEUTRAL,
     class_colours,
@@ -16,14 +15,40 @@ from gclass.figures.style import (
     translucent,
 )
 from gclass.types import Ints
+from gclass.words import counted
 
 MOST_POINTS = 1200
 
 
-def regions_figure(regions: Regions, data: Dataset, height: int = 470) -> go.Figure:
-    """The plane; of many curves, a fixed random sample. A point's `customdata` is its row."""
+def drawn(regions: Regions) -> Ints:
+    """Which of the plane's curves are drawn: of many, the errors and a fixed draw of the others."""
+    order = np.random.default_rng(0).permutation(len(regions.rows))
+    if len(order) <= MOST_POINTS:
+        return np.sort(order)
+    # Errors beyond this many would leave no room to see where the right calls lie.
+    wrong = order[regions.wrong[order]][: 2 * MOST_POINTS // 3]
+    return np.sort(np.append(wrong, order[~regions.wrong[order]][: MOST_POINTS - len(wrong)]))
+
+
+def regions_caption(regions: Regions, rule: str, noun: str) -> str:
+    """What `regions_figure` draws. `rule` is as in "the adaptive rule", and `noun` is one row's."""
+    wrong, guessed, shown = int(regions.wrong.sum()), int(regions.guessed.sum()), drawn(regions)
+    among = " between these two" * (len(regions.codes) < len(regions.data.classes))
+    said = f"{regions.about} Rings: the {counted(wrong, noun, f'{noun}s')} that {rule}, held out "
+    said += f"and on all its features, calls wrongly{among}."
+    if guessed:
+        said += f" Squares: the {guessed:,} that it can only guess."
+    if len(shown) < len(regions.rows):
+        rings = int(regions.wrong[shown].sum())
+        errors = "all errors" if rings == wrong else f"{rings:,} of the errors"
+        said += f" Drawn are {errors} and a random {len(shown) - rings:,} others."
+    return said
+
+
+def regions_figure(regions: Regions, height: int = 400) -> go.Figure:
+    """The plane. A point's `customdata` is its row."""
+    data, shown = regions.data, drawn(regions)
     colours, symbols = class_colours(data.classes), class_symbols(data.classes)
-    shown = np.sort(np.random.default_rng(0).permutation(len(regions.rows))[:MOST_POINTS])
     size = 9 if len(shown) <= 200 else 5
     labels = np.asarray(data.labels)[regions.rows[shown]]
 
@@ -45,13 +70,12 @@ def regions_figure(regions: Regions, data: Dataset, height: int = 470) -> go.Fig
     for name in (data.classes[code] for code in regions.codes):
         style = {"color": colours[name], "symbol": symbols[name], "size": size}
         traces.append(markers(shown[labels == name], plain(name), **style))
-    ring = {
-        "color": NEUTRAL,
-        "symbol": "circle-open",
-        "size": size * 1.8,
-        "line": {"width": size / 5},
-    }
-    traces.append(markers(shown[regions.wrong[shown]], "Held-out error", **ring))
+    ring = {"color": NEUTRAL, "size": size * 1.8, "line": {"width": size / 5}}
+    for which, name, symbol in (
+        (regions.wrong, "Called wrongly", "circle-open"),
+        (regions.guessed, "Guessed", "square-open"),
+    ):
+        traces.append(markers(shown[which[shown]], name, symbol=symbol, **ring))
     x, y = (
         {"title": {"text": plain(title)}, "range": cells[[0, -1]].tolist(), "showgrid": False}
         for title, cells in zip(regions.titles, (regions.x, regions.y), strict=True)

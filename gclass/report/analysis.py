@@ -1,44 +1,33 @@
 """The report of a whole analysis: data, settings, features, regions and errors."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from gclass.analysis import quality
-from gclass.analysis.batches import audit_study
 from gclass.analysis.envelopes import class_envelopes
-from gclass.analysis.error.held_out import caveats, error_curve, pair_table
-from gclass.analysis.error.samples import differs_by_sample, pool_validation
-from gclass.analysis.features.selection import select_features
-from gclass.analysis.regions import candidates, feature_regions
+from gclass.analysis.error.held_out import caveats, pair_table
+from gclass.analysis.results import Analysis, Memory
 from gclass.analysis.settings import Settings
-from gclass.analysis.training import Pair, Study
-from gclass.analysis.validation import level_path, validate
+from gclass.analysis.training import Pair
 from gclass.audit import audited
 from gclass.dataset import Dataset
-from gclass.errors import InputError
 from gclass.evaluate.aims import Aims
-from gclass.evaluate.outcome import Validation
-from gclass.evaluate.prediction import gaussian_prediction
-from gclass.figures.curves import bands_figure
-from gclass.figures.error.held_out import confusion_figure, error_figure, score_figure
-from gclass.figures.features.selection import feature_map
-from gclass.figures.regions import regions_figure
+from gclass.figures.curves import bands_caption, bands_figure
+from gclass.figures.error import held_out as figures
+from gclass.figures.error.comparison import COMPARISON_CAPTION
 from gclass.model.facts import rule_text
 from gclass.notes import Kind, subjects_of
-from gclass.project.results import Results
 from gclass.report import study as sections
-from gclass.report.evidence import evidence_section
+from gclass.report.evidence import evidence_section, feature_section, region_section
 from gclass.report.methods import checklist, methods
 from gclass.report.rendering import render
+from gclass.report.tables import first_rows
 from gclass.types import Progress, no_progress
 from gclass.words import counted
 
-_MOST_ROWS = 12
 _ANGLE_METHOD = (
     "The angle α between the linear rule and the best one was estimated by simulation from a "
     "Gaussian model of the two classes in focus."
@@ -75,63 +64,41 @@ def analysis_report(
     Examples
     --------
     >>> import gclass
-    >>> "Balanced error" in gclass.analysis_report(gclass.example("curves"))
+    >>> "balanced error by curve" in gclass.analysis_report(gclass.example("curves"))
     True
     """
     settings = settings or Settings()
-    study = Study(settings.preparation.apply(audited(data)), settings.wavelet)
-    pair = pair or (study.data.classes[0], study.data.classes[1])
-    study.pair_codes(pair)
-    asked = sections.Questions(aims or Aims(), hold_out, subgroups, covariates)
-    asked.aims.priors(study.data.classes)
-    return study_report(
-        study, settings, pair, validate(study, settings, progress), asked, Results()
-    )
+    prepared = settings.preparation.apply(audited(data))
+    analysis = Analysis(prepared, settings, aims or Aims(), Memory(progress))
+    classes = analysis.study.data.classes
+    pair = pair or (classes[0], classes[1])
+    analysis.study.pair_codes(pair)
+    analysis.aims.priors(classes)
+    return study_report(analysis, pair, sections.Questions(hold_out, subgroups, covariates))
 
 
-def study_report(
-    study: Study,
-    settings: Settings,
-    pair: Pair,
-    held_out: Validation,
-    asked: sections.Questions,
-    results: Results,
-) -> str:
-    """The report of a validated study. What the pages have left in `results` is not redone."""
-    data, bands = study.data, class_envelopes(study.data)
-    evidence = evidence_section(study, pair, settings)
-    selection = select_features(study, pair, settings)
-    features = selection.table().head(selection.selected.sum())
-    rule = (settings.quadratic, settings.variant)
-    curve = error_curve(study, results(level_path, study, *rule), pair, *rule)
-    pairs = pair_table(held_out).sort_values("Balanced error", ascending=False)
+def study_report(analysis: Analysis, pair: Pair, asked: sections.Questions) -> str:
+    """The report of an analysis. What the pages have computed of it is not redone."""
+    study, settings, held_out = analysis.study, analysis.settings, analysis.by_curve
+    data, emptiness = study.data, analysis.emptiness()
     numbered = replace(study.source, ids=np.char.mod("curve %d", 1 + np.arange(len(study.source))))
     grouping = (
         "each curve counts as a sample of its own"
         if data.groups is None
         else "a sample's replicates stay together"
     )
-    result = pool_validation(study, held_out, asked.aims)
-    audit = results(audit_study, study, settings)
-    elsewhere = sections.elsewhere(study, settings, result, asked, audit)
-    angle = sections.angle_facts(study, settings, pair)
-    findings = audit.findings
+    elsewhere = sections.elsewhere(analysis, asked)
+    angle, findings = sections.angle_section(analysis, pair), analysis.audit.findings
     further = [
         "The design was checked for replicates, batches and columns confounded with the class.",
         *elsewhere["done"],
         "Both FDR rules, the adaptive rule and PLS-DA were compared on the same folds.",
-        *[_ANGLE_METHOD] * ("Angle α" in angle),
+        *[_ANGLE_METHOD] * bool(angle["figures"]),
     ]
-    paragraphs, references = methods(study, settings, held_out, result, further)
-    errors = _errors(held_out, pair)
-    if differs_by_sample(held_out, asked.aims):
-        errors = {"By sample": f"{result.error} balanced error, of {result.samples:,} samples"} | {
-            f"{name}, by curve": text for name, text in errors.items()
-        }
+    paragraphs, references = methods(study, settings, held_out, analysis.by_sample, further)
     return render(
         "analysis.html",
         pair=pair,
-        settings=settings,
         simulated=data.simulated,
         data={
             "Labelled curves": data.summary(),
@@ -143,12 +110,15 @@ def study_report(
             "Preparation": ", ".join(settings.preparation.describe()) or "none",
             "Validation": f"{study.fold.max() + 1} folds; {grouping}",
         },
-        errors=errors,
-        samples=sections.sample_section(result),
+        headline=analysis.headline(),
+        emptiness=emptiness,
+        noun=analysis.sample_noun,
+        samples=None if emptiness else sections.sample_section(analysis),
         elsewhere=elsewhere,
         findings=[note.text for note in findings if note.kind != Kind.CONFOUNDED],
         is_confounded=any(note.kind == Kind.CONFOUNDED for note in findings),
-        comparison=sections.comparison_rows(study, settings, held_out, asked.aims, results),
+        comparison=first_rows(analysis.comparison()),
+        about_comparison=COMPARISON_CAPTION.format(settings.fdr),
         angle=angle,
         methods=paragraphs,
         references=references,
@@ -156,21 +126,16 @@ def study_report(
         cautions=[
             *(note.text for note in findings if note.kind == Kind.CONFOUNDED),
             *quality.warnings(numbered),
-            *caveats(held_out),
+            *([emptiness.text] if emptiness else caveats(held_out)),
         ],
-        bands=bands_figure(data, bands, height=250),
-        evidence=evidence | {"table": _rows(evidence["table"])},
-        feature_map=feature_map(selection, selection.discriminant(), bands, height=370),
-        features=_rows(features),
-        feature_count=len(features),
-        noise_floor=selection.noise_floor.text() if selection.noise_floor else "",
-        emptiness=selection.emptiness() if features.empty else "",
-        regions=_regions(study, settings, pair, held_out),
-        error_curve=error_figure(curve, settings.fdr, len(data.classes) > 2, height=300),
-        scores=score_figure(held_out, pair, height=250),
-        confusion=confusion_figure(held_out, height=250),
-        pairs=_rows(pairs),
-        pair_count=len(pairs),
+        means=(
+            bands_figure(data, analysis.remember(class_envelopes, analysis.data), height=250),
+            bands_caption(data),
+        ),
+        evidence=evidence_section(analysis, pair),
+        features=feature_section(analysis, pair),
+        regions=region_section(analysis, pair),
+        errors=_error_section(analysis, pair),
     )
 
 
@@ -186,44 +151,22 @@ def _left_out(source: Dataset) -> dict[str, str]:
     return {"Left out": "; ".join(parts)} if parts else {}
 
 
-def _errors(held_out: Validation, pair: Pair) -> dict[str, str]:
-    def with_interval(value: float, interval: tuple[float, float]) -> str:
-        return f"{value:.1%} (95% interval {interval[0]:.1%} to {interval[1]:.1%})"
-
-    errors = {"Balanced error": with_interval(held_out.balanced_error, held_out.interval)}
-    if len(held_out.classes) > 2:
-        result = held_out.pair(*pair)
-        errors["The pair alone"] = with_interval(result.balanced_error, result.interval)
-    predicted = gaussian_prediction(*held_out.pair_scores(*pair)).error
-    if not math.isnan(predicted):
-        errors["Gaussian prediction"] = f"{predicted:.1%} for the pair, from held-out scores"
-    return errors
-
-
-def _regions(study: Study, settings: Settings, pair: Pair, held_out: Validation) -> dict[str, Any]:
-    try:
-        offered = candidates(study, pair, settings)
-    except InputError as reason:
-        return {"figure": None, "about": reason.text}
-    across, upward = offered.choices[:2]
-    regions = feature_regions(study, pair, held_out, (across, upward), settings.quadratic)
-    figure = regions_figure(regions, study.data, height=330)
-    # The hover text is the curves' IDs.
-    figure.update_traces(hovertext=None, customdata=None)
-    return {"figure": figure, "about": f"{regions.about} {offered.describe(settings.fdr)}"}
-
-
-def _rows(table: pd.DataFrame) -> list[dict[str, str]]:
-    """The first rows, as text."""
-
-    def cell(column: str, value: Any) -> str:
-        if not isinstance(value, float | np.floating):
-            return str(value)
-        if math.isnan(value):
-            return "–"
-        if column.startswith(("Balanced", "Interval", "Share")):
-            return f"{value:.1%}"
-        return f"{value:.5g}" if column.startswith(("From", "To")) else f"{value:.3g}"
-
-    records = table.head(_MOST_ROWS).to_dict("records")
-    return [{name: cell(name, value) for name, value in row.items()} for row in records]
+def _error_section(analysis: Analysis, pair: Pair) -> dict[str, Any]:
+    """The error by level and, where the calls are no guesses, the figures by curve."""
+    section: dict[str, Any] = {"subject": analysis.subject(by_sample=False)}
+    section |= {"noun": analysis.curve_noun, "figures": [], "charts": []}
+    if not analysis.emptiness() or analysis.error_by_level(pair).selected.any():
+        by_level = figures.error_figure(analysis, pair, height=300)
+        section["by_level"] = by_level, figures.error_caption(analysis)
+    if analysis.emptiness():
+        return section
+    if emptiness := analysis.emptiness(pair):
+        section["reason"] = emptiness.text
+    else:
+        section["figures"] = [*analysis.score_headlines(pair), analysis.prediction_headline(pair)]
+        scores = figures.score_figure(analysis, pair, height=250)
+        section["charts"].append((scores, figures.score_caption(analysis, pair)))
+    confusion = figures.confusion_figure(analysis.by_curve, 250, analysis.curve_noun)
+    section["charts"].append((confusion, figures.confusion_caption(analysis, by_sample=False)))
+    pairs = pair_table(analysis.by_curve).sort_values("Balanced error", ascending=False)
+    return section | {"pairs": first_rows(pairs), "pair_count": len(pairs)}

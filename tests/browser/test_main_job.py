@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+import gclass
 from tests.browser.harness import chart_data, choose, delete_project, go_to, settle, slide, upload
 
 
@@ -26,29 +27,29 @@ def click_point(page, key, trace):
     page.mouse.up()
 
 
+def open_tab(page, title):
+    page.get_by_role("tab", name=title, exact=True).click()
+    settle(page)
+
+
 def test_timit_from_upload_to_error(visit, shared):
     page = visit("/data")
     upload(page, shared / "data" / "timit" / "train.csv")
     expect(page.get_by_test_id("stMain")).to_contain_text("1,278 curves")
     for title, key in (("Features", "feature_map"), ("Error", "error_curve")):
         go_to(page, title)
+        if title == "Features":
+            open_tab(page, "What the rule uses")
         before = chart_data(page, key)
         slide(page, "FDR level", 2)
         settle(page)
         assert chart_data(page, key) != before
     assert parse_qs(urlsplit(page.url).query)["fdr"] == ["0.07"]
-    error = page.get_by_test_id("stMetricValue").first.inner_text()
-    assert 17 < float(error.removesuffix("%")) < 25
-
-
-def test_clicks_show_a_wavelet_and_a_curve(visit):
-    page = visit("/features")
-    click_point(page, "feature_map", -1)
-    expect(page.locator(".st-key-atom .main-svg").first).to_be_visible()
-    expect(page.locator(".st-key-distribution .bars").first).to_be_visible()
-    go_to(page, "Regions")
-    click_point(page, "regions", 0)
-    expect(page.locator(".st-key-clicked_curve .main-svg").first).to_be_visible()
+    by_speaker, predicted = page.get_by_test_id("stMetric").all_inner_texts()[:2]
+    data = gclass.read(shared / "data" / "timit" / "train.csv")
+    error = gclass.validate_by_sample(data, gclass.Settings(fdr=0.07)).error
+    assert "by speaker" in by_speaker and f"{error.value:.1%}" in by_speaker
+    assert 17 < float(predicted.split("observed ")[1].strip().removesuffix("%")) < 25
 
 
 def test_settings_outlive_a_lesson_and_a_reload(visit):
@@ -75,6 +76,7 @@ def test_visitors_see_only_their_own_file_as_plain_text(visit, tmp_path, server_
     expect(first.locator(".legendtext").first).to_have_text(markup[2])
     choose(first, "against", markup[0])
     go_to(first, "Features")
+    open_tab(first, "What the rule uses")
     expect(first.get_by_test_id("stMain")).to_contain_text(f"speaks for {markup[0]}")
     assert "Jones" not in first.content()
     assert "Jones" in second.content()

@@ -7,6 +7,7 @@ import gclass
 from tests.cohorts import patient_cohort
 
 DATA = patient_cohort(patients=12, curves=3, gap=2.5)
+WORDS = "{:.1%} (95% interval {:.1%} to {:.1%})"
 
 
 def text(page):
@@ -21,9 +22,9 @@ def test_it_holds_the_figures_by_sample_and_the_methods_that_gave_them():
     said, direct = text(page), gclass.validate_by_sample(DATA, settings, aims)
     across = gclass.validate_by_sample(DATA, settings, aims, hold_out="site")
     for expected in (
-        f"By sample {direct.error} balanced error",
+        "Linear FDR rule, balanced error by sample: " + WORDS.format(*direct.error),
         f"{direct.classes['ill'].ppv:.0%}",
-        f"left out in turn: {across.error}",
+        "Across site, balanced, by sample: " + WORDS.format(*across.error),
         "72 curves of 16 points from 24 samples",
         "Savitzky–Golay filter of 5 points [1]",
         "linear FDR rule on db4 wavelet coefficients",

@@ -45,6 +45,6 @@ def test_the_permutation_test_runs_on_request_and_stays_with_its_question():
 @pytest.mark.parametrize("names", [None, tuple("abcdefghijklmnop")])
 def test_the_explanation_follows_the_chosen_curve(names):
     app = opened("explanation_panel", feature_names=names)
-    assert app.dataframe[-1].value["Log odds, this curve"].sum() < 0
-    app.selectbox[0].set_value(11).run()
-    assert app.dataframe[-1].value["Log odds, this curve"].sum() > 0
+    for row, sign in ((0, -1), (11, 1)):
+        app.selectbox[0].set_value(row).run()
+        assert sign * app.dataframe[-1].value["Log odds, this curve"].sum() > 0

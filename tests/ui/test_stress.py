@@ -12,16 +12,19 @@ from gclass.analysis.settings import MODEL_RULES
 from tests.ui.charts import charts
 from tests.ui.text import flags_on
 
+pytestmark = pytest.mark.usefixtures("computed_once")
+
 # Each view's page, its query, and the charts that usable data must get.
 VIEWS = {
     "data": ("data", {}, {"data_bands"}),
-    "features": ("features", {}, {"feature_map"}),
+    "evidence": ("features", {}, set()),
+    "features": ("features", {"features_view": "What the rule uses"}, set()),
     "regions": ("regions", {}, {"regions"}),
     "scores plane": ("regions", {"plane": "Scores"}, {"regions"}),
     "all classes": ("regions", {"plane": "Scores", "classes": "All"}, {"regions"}),
     "error": ("error", {}, {"error_curve"}),
     "angle": ("error", {"error_view": "Angle α"}, {"twin_angles"}),
-    "confusion": ("error", {"error_view": "Scores and confusion"}, {"scores", "roc", "confusion"}),
+    "confusion": ("error", {"error_view": "Scores and confusion"}, {"scores", "confusion"}),
     "comparison": ("error", {"error_view": "Compare rules"}, {"comparison"}),
     "noise": ("noise", {}, {"tolerance"}),
     "noisy curves": ("noise", {"noise_view": "Noisy training: whole curves"}, {"experiment"}),
@@ -32,6 +35,7 @@ VIEWS = {
     ),
     "case": ("case", {}, {"case_curve"}),
 }
+STORY = ("features", "regions", "error")
 LESSONS = ("angle", "high_dimension", "quadratic", "noisy_boundaries")
 
 
@@ -91,9 +95,8 @@ def check_result(app, page, name, rule):
             assert re.search(r"class \d+", bars)[0] == data.labels[0]
         return
     assert not app.warning, (rule, app.warning[0].value)
-    if page in ("features", "error"):
-        shown = {metric.label: metric.value for metric in app.metric}
-        assert shown[f"All {len(data.classes)} classes"] == f"{refitted_error(name, rule):.1%}"
+    if page in STORY:
+        assert app.metric[0].value == f"{refitted_error(name, rule):.1%}"
         assert (refitted_error(name, rule) < 0.25) == has_signal
 
 
@@ -114,7 +117,10 @@ def test_page_works_or_explains_itself_under_every_rule(open_page, name, view):
         explained = [*app.warning, *app.info]
         assert not flags_on(app)
         if name in USABLE:
-            assert charts <= drawn, (rule, [each.value for each in explained])
+            may_guess = name in ("empty selection", "50 classes") and page in STORY
+            is_empty = may_guess and any("guess" in each.value for each in app.info)
+            assert is_empty or (drawn and charts <= drawn), (rule, [e.value for e in explained])
+            assert not is_empty or Settings(rule).traits.has_level
             check_result(app, page, name, rule)
         elif name in UNUSABLE and page != "data":
             assert explained

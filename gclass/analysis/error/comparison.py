@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gclass.analysis.error.samples import differs_by_sample, pool
+from gclass.analysis.naming import error_name
 from gclass.analysis.settings import RULES, Settings
 from gclass.analysis.training import Study
 from gclass.analysis.validation import validate
@@ -15,6 +16,7 @@ from gclass.dataset import Dataset
 from gclass.errors import SettingError
 from gclass.evaluate.aims import Aims
 from gclass.evaluate.by_sample import SampleValidation
+from gclass.evaluate.interval import Estimate
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.permutation import p_value, shuffled_labels
 from gclass.parallel import mapped
@@ -50,6 +52,20 @@ class Comparison:
         if self.p_values:
             table["p-value"] = table["Rule"].map(self.p_values)
         return table
+
+
+def comparison_table(
+    data: Dataset, rules: Mapping[str, tuple[Estimate, Validation]], differs_by_sample: bool
+) -> pd.DataFrame:
+    """Each rule's headline error and interval and then its errors by curve, named in full."""
+    by_sample, by_curve = (error_name(data, by_sample=each).capitalize() for each in (True, False))
+    rows = [(title, *error) for title, (error, _) in rules.items()]
+    table = pd.DataFrame(rows, columns=["Rule", by_sample, "Interval from", "Interval to"])
+    if differs_by_sample:
+        title = by_curve + ", before prevalences or a target" * (by_curve == by_sample)
+        table[title] = [held_out.balanced_error for _, held_out in rules.values()]
+    unbalanced = by_curve.replace("Balanced error", "Error") + ", not balanced"
+    return table.assign(**{unbalanced: [held_out.error for _, held_out in rules.values()]})
 
 
 def compare_rules(

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from gclass.analysis.naming import error_name, rule_name
+from gclass.analysis.settings import Settings
 from gclass.dataset import Dataset
 from gclass.evaluate.interval import Estimate
 
@@ -19,6 +20,12 @@ class Headline(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.label}: {self.value}" + f" ({self.note})" * bool(self.note)
+
+
+def the_rule(rule: str) -> str:
+    """As in "the adaptive rule", for the middle of a sentence."""
+    first, rest = rule_name(rule).split(" ", 1)
+    return f"the {first.lower() if first.istitle() else first} {rest}"
 
 
 def share_headline(label: str, share: Estimate) -> Headline:
@@ -37,3 +44,9 @@ def error_label(data: Dataset, rule: str) -> str:
 def error_headline(data: Dataset, rule: str, error: Estimate) -> Headline:
     """A rule's balanced error by sample over all classes."""
     return share_headline(error_label(data, rule), error)
+
+
+def count_headline(settings: Settings, count: int, size: int, scope: str) -> Headline:
+    """How many features an FDR rule selects, for the pairs of classes that `scope` names."""
+    label = f"{rule_name(settings.rule)}, features selected{scope}"
+    return Headline(label, f"{count:,}", f"of {size:,}, at an FDR level of {settings.fdr:g}")

@@ -1,12 +1,15 @@
 """Observed and predicted error, for the chosen rule and along the FDR levels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from gclass.analysis.naming import error_name
 from gclass.analysis.training import Pair, Study
 from gclass.dataset import Dataset
+from gclass.evaluate.interval import Estimate
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.path import FdrPath
 from gclass.evaluate.prediction import gaussian_prediction
@@ -16,49 +19,64 @@ from gclass.types import Floats, Ints
 
 @dataclass(frozen=True)
 class ErrorCurve:
-    """One pair's held-out results at each FDR level; `overall` is that of all classes."""
+    """An FDR rule's held-out results at each level.
+
+    Attributes
+    ----------
+    errors, name : (L, 3) the headline error with its interval, and what it is called.
+    observed, pair_name : one pair's balanced error by curve, and what that is called.
+    predicted, selected : that pair's Gaussian prediction, and how many features it has.
+    """
 
     levels: Floats
+    errors: Floats
+    name: str
     observed: Floats
-    low: Floats
-    high: Floats
+    pair_name: str
     predicted: Floats
-    overall: Floats
-    mean_features: Ints
-    variance_features: Ints
+    selected: Ints
+
+    @property
+    def has_own_pair(self) -> bool:
+        """Whether the pair's error by curve is another figure than the headline."""
+        return self.pair_name != self.name
 
     def table(self) -> pd.DataFrame:
+        """A row for each level."""
+        columns = {self.pair_name: self.observed} if self.has_own_pair else {}
         return pd.DataFrame(
-            {
-                "FDR level": self.levels,
-                "Observed error": self.observed,
-                "Interval from": self.low,
-                "Interval to": self.high,
-                "Gaussian prediction": self.predicted,
-                "Error, all classes": self.overall,
-                "Linear features": self.mean_features,
-                "Quadratic features": self.variance_features,
-            }
+            {"FDR level": self.levels}
+            | dict(zip((self.name, "Interval from", "Interval to"), self.errors.T, strict=True))
+            | columns
+            | {"Gaussian prediction": self.predicted, "Features selected": self.selected}
         )
 
 
 def error_curve(
-    study: Study, path: FdrPath, pair: Pair, quadratic: bool, variant: str
+    study: Study,
+    path: FdrPath,
+    pair: Pair,
+    quadratic: bool,
+    variant: str,
+    by_sample: Sequence[Estimate] | None = None,
 ) -> ErrorCurve:
-    """One pair's results along a path whose levels ascend."""
-    validations = [path.at(level) for level in path.levels.tolist()]
-    results = [validation.pair(*pair) for validation in validations]
+    """The results along a path whose levels ascend, with each level's error by sample if given."""
+    data, validations = study.data, path.validations
+    by_curve = [Estimate(each.balanced_error, *each.interval) for each in validations]
+    errors = np.array(by_sample or by_curve)
+    observed = np.array([each.pair(*pair).balanced_error for each in validations])
     predicted = [gaussian_prediction(*each.pair_scores(*pair)).error for each in validations]
     first, second = (study.moments[[code]] for code in study.pair_codes(pair))
-    counts = np.zeros((2, len(path.levels)), dtype=int)
-    for row, test in enumerate((mean_test, variance_test)[: 1 + quadratic]):
-        entry = test(first, second, variant).entry_levels(path.levels)
-        counts[row] = np.sum(entry <= np.arange(len(path.levels))[:, None], axis=1)
-    low, high = np.array([result.interval for result in results]).T
-    observed = np.array([result.balanced_error for result in results])
-    return ErrorCurve(
-        path.levels, observed, low, high, np.array(predicted), path.balanced_error, *counts
-    )
+    tests = (mean_test, variance_test)[: 1 + quadratic]
+    entry = np.min([test(first, second, variant).entry_levels(path.levels) for test in tests], 0)
+    selected = np.sum(entry <= np.arange(len(path.levels))[:, None], axis=1)
+    name = error_name(data, by_sample=bool(by_sample)).capitalize()
+    pair_name = error_name(data, by_sample=False).capitalize()
+    if len(data.classes) > 2:
+        name, pair_name = f"{name}, {len(data.classes)} classes", f"{pair_name}, this pair"
+    elif name == pair_name and not np.allclose(errors[:, 0], observed):
+        pair_name += ", before prevalences or a target"
+    return ErrorCurve(path.levels, errors, name, observed, pair_name, np.array(predicted), selected)
 
 
 def caveats(validation: Validation) -> list[str]:

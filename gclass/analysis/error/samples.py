@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gclass.analysis import batches
 from gclass.analysis.settings import MOST_ACCURATE, Settings
 from gclass.analysis.training import Study
 from gclass.analysis.validation import validate
@@ -61,6 +60,9 @@ def validate_by_sample(
     >>> low < value <= high
     True
     """
+    # That module pools its own verdicts with this one.
+    from gclass.analysis import batches
+
     settings = settings or Settings(MOST_ACCURATE)
     study = Study(settings.preparation.apply(audited(data)), settings.wavelet)
     (aims or Aims()).priors(study.data.classes)
@@ -112,10 +114,10 @@ def _novelty(study: Study, held_out: Validation) -> tuple[NoveltyTest, Bools]:
     return novelty, (novelty.held_out > 1)[np.argsort(rows)]
 
 
-def class_rows(result: SampleValidation) -> list[dict[str, str]]:
+def class_rows(result: SampleValidation, noun: str = "sample") -> list[dict[str, str]]:
     """Each class's figures with their intervals, as text."""
     return [
-        {"Class": str(name), "Samples": f"{figures.samples:,}"}
+        {"Class": str(name), f"{noun.capitalize()}s": f"{figures.samples:,}"}
         | {
             title: format(getattr(figures, key), ".2f" if key == "auc" else ".0%")
             for key, title in TITLES.items()

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from gclass.analysis.error.headline import the_rule
 from gclass.analysis.features.noise_floor import NoiseFloor, noise_floor
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import Pair, Study
@@ -114,13 +115,25 @@ class Selection:
         return float(np.fmin.reduce(self.tests.adjusted[: len(self.kinds)], axis=None))
 
     def emptiness(self) -> str:
-        """Why nothing is selected, and what to do."""
+        """Why nothing is selected."""
         if np.isnan(self.lowest_level):
             return "No feature varies within both classes, so none can be tested."
         return (
-            f"No feature passes at an FDR level of {self.settings.fdr:g}, so the rule can only "
-            f"guess between these classes. The first would pass at {self.lowest_level:.2g}."
+            f"No feature passes at an FDR level of {self.settings.fdr:g}, so "
+            f"{the_rule(self.settings.rule)} can only guess between {' and '.join(self.pair)}. "
+            f"The first would pass at {self.lowest_level:.2g}."
         )
+
+    def by_kind(self) -> str:
+        """The count, split into parts that add up to it."""
+        by_mean, by_variance = self.selected[0], self.selected[1:].any(axis=0)
+        parts = {
+            "in mean only" if self.settings.quadratic else "in mean": by_mean & ~by_variance,
+            "in variance only": by_variance & ~by_mean,
+            "in both": by_mean & by_variance,
+        }
+        said = ", ".join(f"{own.sum():,} {words}" for words, own in parts.items() if own.any())
+        return f"{counted(self.count, 'feature differs', 'features differ')}: {said}."
 
     def overlooked(self) -> str:
         """A caution on features that cannot be tested though one class varies; else empty."""

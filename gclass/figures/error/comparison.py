@@ -1,17 +1,21 @@
 """Several rules' errors side by side."""
 
+import pandas as pd
 import plotly.graph_objects as go
 
-from gclass.analysis.error.comparison import BY_SAMPLE, Comparison
 from gclass.figures.style import ACCENT, NEUTRAL, new_figure
 
+COMPARISON_CAPTION = (
+    "All classes, on the same folds, with 95% intervals. The FDR rules are at a level of {:g}; the "
+    "adaptive rule and PLS-DA tune themselves inside each fold. The lowest of several errors "
+    "flatters its rule a little."
+)
 
-def comparison_figure(comparison: Comparison) -> go.Figure:
-    """Each rule's balanced error and its interval, against the error of guessing."""
-    table = comparison.table()
-    chance = 1 - 1 / len(next(iter(comparison.validations.values())).classes)
-    columns = BY_SAMPLE if comparison.by_sample else table.columns[1:4]
-    errors, low, high = table[columns].to_numpy().T
+
+def comparison_figure(table: pd.DataFrame, classes: int) -> go.Figure:
+    """The errors and intervals of a `comparison_table`, against the error of guessing."""
+    chance = 1 - 1 / classes
+    errors, low, high = table.iloc[:, 1:4].to_numpy().T
     markers = {
         "type": "scatter",
         "mode": "markers+text",
@@ -30,9 +34,7 @@ def comparison_figure(comparison: Comparison) -> go.Figure:
         [markers],
         280,
         xaxis={
-            "title": {
-                "text": "Held-out balanced error" + " by sample" * bool(comparison.by_sample)
-            },
+            "title": {"text": table.columns[1]},
             "tickformat": ".0%",
             "range": [0, 1.04 * max(chance, high.max())],
         },

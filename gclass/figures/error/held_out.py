@@ -3,7 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from gclass.analysis.error.held_out import ErrorCurve
+from gclass.analysis.error.headline import the_rule
+from gclass.analysis.naming import rule_name
+from gclass.analysis.results import Analysis
 from gclass.analysis.training import Pair
 from gclass.evaluate.outcome import Validation
 from gclass.figures.style import (
@@ -18,6 +20,8 @@ from gclass.figures.style import (
     shaded,
     translucent,
 )
+from gclass.types import Ints
+from gclass.words import counted
 
 _GUIDE = {
     "type": "line",
@@ -29,29 +33,40 @@ _GUIDE = {
 _MOST_CELL_LABELS = 12
 
 
-def error_figure(
-    curve: ErrorCurve, level: float, many_classes: bool, height: int = 420
-) -> go.Figure:
-    """Error above and feature counts below, against evenly spaced FDR levels."""
-    stops = np.arange(len(curve.levels), dtype=float)
+def error_caption(analysis: Analysis) -> str:
+    """What `error_figure` draws."""
+    return (
+        f"Held-out errors of {the_rule(analysis.fdr_rule.settings.rule)}, which selects afresh in "
+        f"each of {analysis.study.fold.max() + 1} folds; the band is a 95% interval. The Gaussian "
+        "prediction comes from the same scores, so agreement only shows that they look Gaussian. "
+        "A fold that selects nothing guesses. The lowest point is optimistic."
+    )
+
+
+def error_figure(analysis: Analysis, pair: Pair, height: int = 380) -> go.Figure:
+    """The headline error and the pair's above, and its features below, by FDR level.
+
+    A rule without a level is drawn as a level line across the usual FDR rule's errors.
+    """
+    curve, settings = analysis.error_by_level(pair), analysis.settings
+    stops, (errors, low, high) = np.arange(len(curve.levels), dtype=float), curve.errors.T
     traces = [
-        shaded(stops, curve.low, curve.high, ACCENT),
-        line(stops, curve.observed, ACCENT, "Observed, this pair", mode="lines+markers"),
-        line(
-            stops,
-            curve.predicted,
-            CONTRAST,
-            "Gaussian prediction from held-out scores",
-            dash="dash",
-        ),
+        shaded(stops, low, high, ACCENT),
+        line(stops, errors, ACCENT, rule_name(analysis.fdr_rule.settings.rule)),
     ]
-    if many_classes:
-        traces.append(line(stops, curve.overall, NEUTRAL, "Observed, all classes", width=1.5))
-    lower = {"yaxis": "y2", "legend": "legend2"}
-    traces.append(line(stops, curve.mean_features, ACCENT, "Linear features", **lower))
-    if curve.variance_features.any():
-        traces.append(line(stops, curve.variance_features, CONTRAST, "Quadratic features", **lower))
-    here = float(np.interp(np.log(level), np.log(curve.levels), stops))
+    if curve.has_own_pair:
+        own = curve.pair_name.removeprefix("Balanced error ").capitalize()
+        traces.append(line(stops, curve.observed, CONTRAST, own, width=1.2))
+    prediction = "Its Gaussian prediction" if curve.has_own_pair else "Gaussian prediction"
+    traces.append(line(stops, curve.predicted, CONTRAST, prediction, dash="dash", width=1.2))
+    lower = {"yaxis": "y2", "showlegend": False}
+    traces.append(line(stops, curve.selected, NEUTRAL, "Features selected", **lower))
+    here, shapes = float(np.searchsorted(curve.levels, settings.fdr)), []
+    if settings.traits.has_level:
+        shapes.append(_GUIDE | {"x0": here, "x1": here})
+    else:
+        level = np.full(len(stops), analysis.error.value)
+        traces.append(line(stops, level, NEUTRAL, rule_name(settings.rule), legendrank=1))
     return new_figure(
         traces,
         height,
@@ -62,37 +77,63 @@ def error_figure(
             "anchor": "y2",
         },
         yaxis={
-            "domain": [0.33, 1],
-            "title": {"text": "Balanced error"},
+            "domain": [0.28, 1],
+            "title": {"text": curve.name.replace(" by ", "<br>by ")},
             "tickformat": ".0%",
             "hoverformat": ".1%",
             "rangemode": "tozero",
         },
-        yaxis2={"domain": [0, 0.25], "title": {"text": "Selected"}, "rangemode": "tozero"},
-        legend2={
-            "orientation": "h",
-            "x": 0,
-            "y": 0.29,
-            "yanchor": "top",
-            "bgcolor": "rgba(0,0,0,0)",
+        yaxis2={
+            "domain": [0, 0.2],
+            "title": {"text": "Features"},
+            "rangemode": "tozero",
+            "nticks": 3,
         },
-        shapes=[_GUIDE | {"x0": here, "x1": here}],
+        shapes=shapes,
         hovermode="x unified",
     )
 
 
-def score_figure(validation: Validation, pair: Pair, height: int = 320) -> go.Figure:
-    """Each class's held-out scores, with the boundary at 0."""
+def score_caption(analysis: Analysis, pair: Pair) -> str:
+    """What `score_figure` draws."""
+    unscored = sum(np.isnan(own).sum() for own in analysis.by_curve.pair_scores(*pair))
+    return (
+        f"{analysis.subject(by_sample=False)}. Right of the dotted line, {pair[1]} is called."
+        + f" Not drawn: {unscored:,} whose fold selected nothing." * bool(unscored)
+    )
+
+
+def score_figure(analysis: Analysis, pair: Pair, height: int = 320) -> go.Figure:
+    """Each class's held-out scores, with the boundary at 0. See `rows_in_bar` for a bar's data."""
+    validation = analysis.by_curve
     scores = zip(pair, validation.pair_scores(*pair), strict=True)
     judged = {name: own[~np.isnan(own)] for name, own in scores}
+    bars = histogram_traces(judged, class_colours(validation.classes.tolist()))
+    unit = "standard deviations" if analysis.settings.traits.has_level else "log odds"
     return new_figure(
-        histogram_traces(judged, class_colours(validation.classes.tolist())),
+        [trace | {"customdata": trace["x"].tolist()} for trace in bars],
         height,
         barmode="overlay",
-        xaxis={"title": {"text": "Held-out score"}},
-        yaxis={"title": {"text": "Share of the class"}, "tickformat": ".0%"},
+        xaxis={"title": {"text": f"Held-out score ({unit})"}},
+        yaxis={
+            "title": {"text": f"Share of the class's {analysis.curve_noun}s"},
+            "tickformat": ".0%",
+        },
         shapes=[_GUIDE | {"x0": 0, "x1": 0}],
     )
+
+
+def rows_in_bar(analysis: Analysis, pair: Pair, middle: float) -> Ints:
+    """The curves of either class in the bar of `score_figure` whose `customdata` this is."""
+    validation, bars = analysis.by_curve, score_figure(analysis, pair).data
+    rows = np.concatenate(
+        [np.flatnonzero(validation.truth == code) for code in analysis.study.pair_codes(pair)]
+    )
+    scores, width = np.concatenate(validation.pair_scores(*pair)), bars[0].width
+    middles = np.concatenate([trace.x for trace in bars])
+    # Far outliers are drawn in the end bars.
+    place = np.clip((np.floor(scores / width) + 0.5) * width, middles.min(), middles.max())
+    return rows[np.abs(place - middle) < width / 2]
 
 
 def roc_figure(validation: Validation, pair: Pair, height: int = 320) -> go.Figure:
@@ -110,33 +151,59 @@ def roc_figure(validation: Validation, pair: Pair, height: int = 320) -> go.Figu
     )
 
 
-def confusion_figure(validation: Validation, height: int = 380, unit: str = "curves") -> go.Figure:
-    """Counts of true against predicted classes, shaded by their share of the true class."""
+def confusion_caption(analysis: Analysis, *, by_sample: bool) -> str:
+    """What `confusion_figure` draws."""
+    held_out = analysis.by_sample.held_out if by_sample else analysis.by_curve
+    guessed = int(held_out.undecided.sum())
+    return (
+        f"{analysis.subject(by_sample=by_sample)}: counts, shaded by their share of the true class."
+        + f" The {guessed:,} that it could only guess are shared out evenly." * bool(guessed)
+    )
+
+
+def confusion_figure(validation: Validation, height: int, noun: str) -> go.Figure:
+    """Counts of true against called classes. A cell's `customdata` is its place, row by row."""
     counts = validation.confusion
     names = {
         "tickvals": list(range(len(counts))),
         "ticktext": [plain(name) for name in validation.classes],
         "showgrid": False,
     }
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells = {
         "type": "heatmap",
-        "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        "z": shares,
         "zmin": 0,
         "zmax": 1,
-        "text": counts.tolist(),
-        "hovertemplate": f"%{{text}} {unit}, %{{z:.0%}} of the class<extra></extra>",
+        "hoverinfo": "skip",
         "colorscale": [[0, translucent(ACCENT, 0.06)], [1, translucent(ACCENT, 0.7)]],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
     }
-    # A text trace takes the theme's colour, which a heat map's own labels do not.
-    rows, columns = np.indices(counts.shape).reshape(2, -1)
-    numbers = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "hoverinfo": "skip"}
-    numbers["text"] = [f"{count:,}" for count in counts.flat]
+    # Unlike a heat map's cells, markers can be clicked, and their text takes the theme's colour.
+    has_room = len(counts) <= _MOST_CELL_LABELS
+    rows, columns = np.nonzero((counts > 0) | has_room)
+    found = zip(counts[rows, columns], shares[rows, columns], strict=True)
+    numbers = {
+        "type": "scatter",
+        "mode": "markers+text" if has_room else "markers",
+        "x": columns,
+        "y": rows,
+        "marker": {"color": translucent(ACCENT, 0)},
+        "text": [f"{count:,}" for count in counts[rows, columns]],
+        "customdata": (rows * len(counts) + columns).tolist(),
+        "hovertext": [
+            f"{counted(n, noun, f'{noun}s')}, {share:.0%} of the class" for n, share in found
+        ],
+        "hoverinfo": "text",
+    }
+    ends = [-0.5, len(counts) - 0.5]
     return new_figure(
-        [cells, numbers] if len(counts) <= _MOST_CELL_LABELS else [cells],
+        [cells, numbers],
         height,
-        xaxis={"title": {"text": "Held-out prediction"}} | names,
-        yaxis={"title": {"text": "True class"}, "autorange": "reversed"} | names,
+        showlegend=False,
+        hoverdistance=-1 if has_room else 10,
+        xaxis={"title": {"text": f"Held-out call, by {noun}"}, "range": ends} | names,
+        yaxis={"title": {"text": "True class"}, "range": ends[::-1]} | names,
     )

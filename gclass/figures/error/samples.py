@@ -13,8 +13,8 @@ ROC_CAPTION = (
     "their sensitivity and specificity."
 )
 CALIBRATION_CAPTION = (
-    "Samples with like probabilities, and how often that came true, with 95% intervals. Points "
-    "on the diagonal are calibrated."
+    "Like probabilities, and how often they came true, with 95% intervals. Points on the diagonal "
+    "are calibrated."
 )
 _SHARE = {"tickformat": ".0%", "hoverformat": ".1%", "range": [-0.03, 1.03]}
 _ENDS = np.array([0.0, 1.0])
@@ -61,7 +61,7 @@ def calibration_figure(result: SampleValidation, height: int = 340) -> go.Figure
     )
 
 
-def subgroup_figure(table: pd.DataFrame, overall: float) -> go.Figure:
+def subgroup_figure(table: pd.DataFrame, overall: float, noun: str) -> go.Figure:
     """Each subgroup's error and interval, against that of all samples."""
     errors = [Estimate(*row) for row in table[["Error", "Error from", "Error to"]].to_numpy()]
     places = list(range(len(table)))
@@ -72,7 +72,7 @@ def subgroup_figure(table: pd.DataFrame, overall: float) -> go.Figure:
         [points | {"error_x": _bars(errors, ACCENT), "hovertemplate": "%{x:.1%}<extra></extra>"}],
         130 + 26 * len(table),
         xaxis={
-            "title": {"text": "Samples called wrongly"},
+            "title": {"text": f"Error by {noun}, not balanced"},
             "tickformat": ".0%",
             "rangemode": "tozero",
         },

@@ -12,11 +12,16 @@ from gclass.figures.curves import band_traces, series
 from gclass.figures.style import ACCENT, class_colours, new_figure, spectral_axis, translucent
 
 
-def evidence_caption(pair: tuple[str, str]) -> str:
+def evidence_caption(evidence: EvidenceBands) -> str:
     """The sentence that explains `evidence_figure`."""
-    return (
+    shading = (
         "Each band is shaded in the colour of the class that has more there, under its share of "
-        f"the evidence. The lower line is the mean of {pair[1]} less that of {pair[0]}."
+        "the evidence. "
+    )
+    first, second = evidence.pair
+    return (
+        shading * bool(evidence.bands)
+        + f"The lower line is the mean of {second} less that of {first}."
     )
 
 

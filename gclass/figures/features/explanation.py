@@ -41,7 +41,8 @@ def explanation_figure(
         strongest = explanation.table().head(_MOST_NAMED)
         names = {"x": [plain(name) for name in strongest["Feature"]]}
         trace = bars(strongest["Log odds"].to_numpy()) | names
-        return new_figure([trace], 340, xaxis={"type": "category"}, yaxis={"title": title})
+        trace["customdata"] = strongest.index.tolist()
+        return new_figure([trace], 330, xaxis={"type": "category"}, yaxis={"title": title})
 
     low, high = explanation.limits
     spacing = np.ptp(data.axis) / max(len(data.axis) - 1, 1) or 1
@@ -53,7 +54,7 @@ def explanation_figure(
     ]
     return new_figure(
         traces,
-        380,
+        330,
         xaxis=spectral_axis(data.unit) | {"anchor": "y2", "hoverformat": ".4g"},
         yaxis={"title": {"text": "Value"}, "domain": [0.5, 1]},
         yaxis2={"title": title, "domain": [0, 0.44], "automargin": True},

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from gclass.analysis.envelopes import Envelope
 from gclass.analysis.features.selection import Selection, feature_label
+from gclass.analysis.naming import curve_noun, rule_name
 from gclass.analysis.training import Pair, Study
 from gclass.figures.curves import band_traces, data_axis, metabolite_labels, series
 from gclass.figures.style import (
@@ -23,6 +24,7 @@ from gclass.figures.style import (
 from gclass.types import Floats
 
 MOST_MARKERS = 200
+_DETAIL_HEIGHT = 250
 _STYLES: tuple[dict[str, Any], ...] = (
     {"color": ACCENT, "symbol": "circle", "opacity": 0.85},
     {"color": CONTRAST, "symbol": "diamond-open", "line": {"width": 1.5}},
@@ -30,8 +32,18 @@ _STYLES: tuple[dict[str, Any], ...] = (
 _NAMES = ("Linear: means differ", "Quadratic: variances differ")
 
 
+def map_caption(selection: Selection) -> str:
+    """What `feature_map` draws."""
+    is_cut = len(selection.ranked[0]) > MOST_MARKERS
+    return (
+        f"{rule_name(selection.settings.rule)}. {selection.by_kind()} Top: class means. Middle: "
+        f"{'the strongest of ' * is_cut}the selected features; larger is stronger. Bottom: the "
+        f"discriminant; signal where it is positive speaks for {selection.pair[1]}."
+    )
+
+
 def feature_map(
-    selection: Selection, discriminant: Floats, bands: Mapping[str, Envelope], height: int = 455
+    selection: Selection, discriminant: Floats, bands: Mapping[str, Envelope], height: int = 400
 ) -> go.Figure:
     """Class means, the selected coefficients by position and scale, and the discriminant."""
     study, data, basis = selection.study, selection.study.data, selection.study.basis
@@ -86,11 +98,12 @@ def feature_map(
 
 
 def step_figure(selection: Selection, height: int = 380) -> go.Figure:
-    """The sorted p-values against the Benjamini–Hochberg line."""
+    """The sorted p-values against the Benjamini–Hochberg line. A dot's data is its feature."""
     traces, level = [], selection.settings.fdr
     tested = max(int(np.sum(~np.isnan(selection.tests.pvalue[0]))), 1)
     for kind, passed in enumerate(selection.selected.sum(axis=1)):
-        ordered = np.maximum(np.sort(selection.tests.pvalue[kind]), 1e-300)
+        order = np.argsort(selection.tests.pvalue[kind], kind="stable")
+        ordered = np.maximum(selection.tests.pvalue[kind, order], 1e-300)
         # On a logarithmic axis the high ranks crowd together, so few of them need drawing.
         ranks = np.union1d(np.geomspace(1, tested, 400).round().astype(int), [max(passed, 1)])
         colour = _STYLES[kind]["color"]
@@ -100,7 +113,7 @@ def step_figure(selection: Selection, height: int = 380) -> go.Figure:
             "opacity": 1,
             "line": {"width": 0},
         }
-        name = f"{_NAMES[kind]} ({passed:,} pass)"
+        name = _NAMES[kind]
         traces.append(
             line(
                 ranks,
@@ -109,6 +122,7 @@ def step_figure(selection: Selection, height: int = 380) -> go.Figure:
                 name,
                 mode="lines+markers",
                 marker=marker,
+                customdata=order[ranks - 1].tolist(),
                 width=1,
             )
         )
@@ -131,7 +145,7 @@ def atom_figure(study: Study, pair: Pair, bands: Mapping[str, Envelope], index: 
     traces.append(series(data, study.basis.atom(index), ACCENT, "Wavelet", yaxis="y2"))
     return new_figure(
         traces,
-        300,
+        _DETAIL_HEIGHT,
         xaxis=data_axis(data),
         yaxis={"title": {"text": "Class mean"}},
         yaxis2={"overlaying": "y", "visible": False},
@@ -146,8 +160,11 @@ def distribution_figure(study: Study, pair: Pair, index: int) -> go.Figure:
     }
     return new_figure(
         histogram_traces(values, class_colours(study.data.classes)),
-        300,
+        _DETAIL_HEIGHT,
         barmode="overlay",
         xaxis={"title": {"text": "Value of the feature"}},
-        yaxis={"title": {"text": "Share of the class"}, "tickformat": ".0%"},
+        yaxis={
+            "title": {"text": f"Share of the class's {curve_noun(study.data)}s"},
+            "tickformat": ".0%",
+        },
     )

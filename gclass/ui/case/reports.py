@@ -12,31 +12,14 @@ from gclass.errors import InputError
 from gclass.noise import Noise
 from gclass.project.cases import Case
 from gclass.project.worklist import Review
-from gclass.report.analysis import study_report
 from gclass.report.case import batch_report, refusal_report
-from gclass.report.study import Questions
 from gclass.review.naming import report_file
-from gclass.ui.error.samples import questions
-from gclass.ui.shell import results
+from gclass.ui.error.report import analysis_report_button as analysis_report_button
 from gclass.ui.shell.state import OWN_DATA, Workspace
 
 Content = TypeVar("Content", str, bytes)
 
 _EDIT_IN_FLIGHT_S = 0.5
-
-
-def analysis_report_button(space: Workspace) -> None:
-    """The report of the workspace's data, settings, features, regions and errors."""
-    hold_out, by, covariates = questions(space)
-    is_chosen = by is not None and f"subgroup/{space.source}" in space.project.choices
-    asked = Questions(space.aims, hold_out, (by,) if by and is_chosen else (), covariates)
-    held_out, kept = results.validation(space), space.project.results
-    analysis = (space.study, space.settings, space.pair, held_out, asked, kept)
-    title = space.project.name if space.source == OWN_DATA else space.source
-    name = report_file(title, kind="analysis")
-    _button(
-        "Download the analysis report", lambda: study_report(*analysis), "analysis-report", name
-    )
 
 
 def case_report_button(space: Workspace, review: Review, case: Case, noise: Noise) -> None:

@@ -4,23 +4,27 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from gclass.analysis.batches import audit_study
 from gclass.audit import findings
 from gclass.notes import Kind, Note, reworded
+from gclass.ui.shell import results
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.state import Workspace
 from gclass.ui.shell.widgets import plain
 from gclass.ui.shell.wording import as_control
 
 
+def study_findings(space: Workspace) -> list[Note]:
+    """All that the audit says, with the sidebar's rule's error across batches."""
+    data = space.study.data
+    if data.batch_column is None:
+        return cached(findings, data)
+    return results.analysis(space).audit.findings
+
+
 def headline_findings(space: Workspace) -> None:
-    """What the audit says of the headline error, with the error across batches."""
-    study = space.study
-    if study.data.batch_column is None:
-        show_findings(cached(findings, study.data))
-    else:
-        label = "Validating across batches"
-        show_findings(cached(audit_study, study, space.settings, label=label).findings)
+    """What speaks against the headline error. What the audit has put right is on other pages."""
+    doubts = (Kind.CONFOUNDED, Kind.BATCH)
+    show_findings(note for note in study_findings(space) if note.kind in doubts)
 
 
 def show_findings(found: Iterable[Note], *, with_remedies: bool = False) -> None:

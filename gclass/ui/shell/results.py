@@ -1,24 +1,38 @@
 """The workspace's results, cached so that moving b_p only looks them up."""
 
-from dataclasses import replace
-from zlib import crc32
+import streamlit as st
 
 from gclass.analysis.envelopes import Envelope, class_envelopes
-from gclass.analysis.error.headline import Headline, error_headline
-from gclass.analysis.error.held_out import ErrorCurve, error_curve
-from gclass.analysis.error.samples import differs_by_sample, odd_curves
+from gclass.analysis.error.headline import Headline
 from gclass.analysis.examples import EXAMPLES
-from gclass.analysis.features.selection import Selection, pair_tests
-from gclass.analysis.training import Pair, Study
-from gclass.analysis.validation import level_path, validate
-from gclass.evaluate import by_sample as pooling
+from gclass.analysis.features.selection import Selection
+from gclass.analysis.reproduce import constructor
+from gclass.analysis.results import Analysis
+from gclass.evaluate.aims import Aims
+from gclass.evaluate.by_sample import SampleValidation
 from gclass.evaluate.interval import Estimate
 from gclass.evaluate.outcome import Validation
-from gclass.evaluate.path import FdrPath
-from gclass.types import Bools
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import percent_or_dash, plain
+from gclass.ui.shell.widgets import plain
+
+
+def analysis(space: Workspace, rule: str | None = None) -> Analysis:
+    """The results that all pages share, by default of the sidebar's rule."""
+    # What follows from each level is too quick to crowd the cache, but is asked for often in a run.
+    held = st.session_state.get("analysis")
+    if held is None or held[0] is not space:
+        held = space, Analysis(space.data, space.settings, space.aims, cached)
+        st.session_state["analysis"] = held
+    return held[1].with_rule(rule or space.settings.rule)
+
+
+def analysis_code(space: Workspace, *lines: str) -> str:
+    """Python that makes the `analysis` and prints its headline, and then these lines."""
+    aims = f", {constructor(space.aims)}" * (space.aims != Aims())
+    start = f"\nanalysis = gclass.Analysis(data, settings{aims})", "print(analysis.headline())"
+    body = "\n".join(filter(None, (*start, *lines)))
+    return space.code(body, raw="(raw, " in body)
 
 
 def bands(space: Workspace) -> dict[str, Envelope]:
@@ -26,81 +40,27 @@ def bands(space: Workspace) -> dict[str, Envelope]:
 
 
 def selection(space: Workspace) -> Selection:
-    study, pair = space.study, space.pair
-    tests = cached(pair_tests, study, pair, space.settings.variant, label="Testing features")
-    return Selection(study, pair, space.settings, tests)
-
-
-def path(space: Workspace) -> FdrPath:
-    """The FDR rule at every level: the quadratic rule if that is chosen, else the linear one."""
-    rule = (space.settings.quadratic, space.settings.variant)
-    return cached(level_path, space.study, *rule, label="Validating every FDR level")
+    return analysis(space).selection(space.pair)
 
 
 def validation(space: Workspace, rule: str | None = None) -> Validation:
-    """The held-out predictions that all pages share, by default of the sidebar's rule."""
-    study, settings = space.study, space.settings.for_rule(rule or space.settings.rule)
-    if settings.traits.has_level:
-        return validate(study, settings, known=path(replace(space, settings=settings)))
-    return cached(validate, study, settings, label=f"Validating: {settings.traits.title}")
+    """The held-out predictions of each curve."""
+    return analysis(space, rule).by_curve
 
 
-def by_sample(space: Workspace, rule: str | None = None) -> pooling.SampleValidation:
+def by_sample(space: Workspace, rule: str | None = None) -> SampleValidation:
     """The same with one verdict per sample, under the project's aims."""
-    study, held_out = space.study, validation(space, rule)
-    # Which curves are odd depends on the folds alone, so moving b_p seldom finds them again.
-    is_odd = cached(_odd_curves, study, crc32(held_out.fold.tobytes()), held_out=held_out)
-    return pooling.by_sample(held_out, space.aims, is_odd)
-
-
-def _odd_curves(study: Study, _folds: int, held_out: Validation) -> Bools | None:
-    return odd_curves(study, held_out)
+    return analysis(space, rule).by_sample
 
 
 def error(space: Workspace, rule: str | None = None) -> Estimate:
     """The balanced error by sample over all classes, as `gclass evaluate` gives it."""
-    held_out = validation(space, rule)
-    if differs_by_sample(held_out, space.aims):
-        return by_sample(space, rule).error
-    return Estimate(held_out.balanced_error, *held_out.interval)
+    return analysis(space, rule).error
 
 
 def headline_error(space: Workspace, rule: str | None = None) -> Headline:
     """That error as every page leads with it: its label, value and note."""
-    return error_headline(space.study.data, rule or space.settings.rule, error(space, rule))
-
-
-def pair_curve(space: Workspace) -> ErrorCurve:
-    rule = (space.settings.quadratic, space.settings.variant)
-    # The path follows from the other arguments, and in the key it would last for one process only.
-    return cached(_pair_curve, space.study, space.pair, *rule, levels=path(space))
-
-
-def _pair_curve(
-    study: Study, pair: Pair, quadratic: bool, variant: str, levels: FdrPath
-) -> ErrorCurve:
-    return error_curve(study, levels, pair, quadratic, variant)
-
-
-def error_figures(space: Workspace, held_out: Validation) -> list[tuple[str, str, str]]:
-    """Headline numbers: the pair's error and, with more classes, the error among all of them."""
-
-    unit = "by curve, " * differs_by_sample(held_out, space.aims)
-
-    def figure(label: str, value: float, interval: tuple[float, float]) -> tuple[str, str, str]:
-        return label, percent_or_dash(value), f"{unit}about {interval[0]:.0%} to {interval[1]:.0%}"
-
-    # Beside the FDR rule's features, an unnamed error would be taken for that rule's.
-    rule = space.settings.traits
-    name = "Held-out error" if rule.has_level else f"{rule.title} rule's error"
-    overall = (held_out.balanced_error, held_out.interval)
-    if len(held_out.classes) == 2:
-        return [figure(name, *overall)]
-    pair = held_out.pair(*space.pair)
-    return [
-        figure(f"{name}, this pair", pair.balanced_error, pair.interval),
-        figure(f"All {len(held_out.classes)} classes", *overall),
-    ]
+    return analysis(space, rule).headline()
 
 
 def about_data(space: Workspace) -> str:

@@ -4,6 +4,7 @@ from sklearn.cross_decomposition import PLSRegression
 
 from gclass import AdaptiveClassifier, Dataset, FDRClassifier, cross_validate
 from gclass.analysis.error.comparison import compare_rules
+from gclass.analysis.results import Analysis
 from gclass.analysis.settings import Settings
 from gclass.classifiers.plsda import PLSDAClassifier
 from gclass.errors import SettingError
@@ -60,8 +61,11 @@ def test_every_rule_is_judged_on_the_same_folds():
         np.testing.assert_array_equal(held_out.fold, expected.fold)
         np.testing.assert_array_equal(held_out.predicted, expected.predicted)
     assert reported == sorted(reported) and reported[-1] == 1
-    (markers,) = comparison_figure(comparison).data
+    (markers,) = comparison_figure(Analysis(data, Settings(fdr=0.2)).comparison(), 2).data
     assert markers.y == ("Linear FDR", "Quadratic FDR", "Adaptive", "PLS-DA")
+    assert markers.x.tolist() == [
+        own.balanced_error for own in (comparison.by_sample or comparison.validations).values()
+    ]
 
 
 def test_a_clear_difference_beats_every_shuffle():

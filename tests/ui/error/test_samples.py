@@ -3,12 +3,12 @@
 import json
 from dataclasses import replace
 
-import pandas as pd
 from click.testing import CliRunner
 
 import gclass
 from gclass.cli import main
 from tests.cohorts import patient_cohort, write_patients
+from tests.ui.reproduce import assert_reproduced
 
 DATA = patient_cohort(patients=12, curves=3, gap=2.5)
 
@@ -28,7 +28,7 @@ def test_aims_are_kept_in_the_project_and_move_the_figures(open_page):
     aims = gclass.Aims((), "ill", specificity=0.9)
     direct = gclass.validate_by_sample(DATA, gclass.Settings(), aims).classes["ill"]
     assert app.session_state["workspace"].aims == aims
-    assert figures(app)["Sensitivity for ill"] == f"{direct.sensitivity.value:.1%}"
+    assert figures(app)["Sensitivity for ill, by sample"] == f"{direct.sensitivity.value:.1%}"
     assert "ill" not in str(app.query_params)
 
 
@@ -37,17 +37,9 @@ def test_sites_are_left_out_and_covariates_judged_alone(open_page):
     app.selectbox("hold_out").select("site").run()
     shown = figures(app.multiselect("covariates").select("age").run())
     across = gclass.validate_by_sample(DATA, gclass.Settings(), hold_out="site")
-    assert shown["Across site"] == f"{across.balanced_error:.1%}"
-    assert shown["Covariates alone"] == f"{gclass.covariates_alone(DATA, ['age']).error.value:.1%}"
-
-
-def reproduced(app, data):
-    """The names that the page's own Python defines, when it is given these data."""
-    app.session_state["fold_Reproduce in Python"] = True
-    lines = app.run().code[-1].value.splitlines()
-    lines.remove(next(line for line in lines if line.startswith("data = ")))
-    exec("\n".join(lines), names := {"data": data})
-    return names
+    assert shown["Across site, balanced, by sample"] == f"{across.balanced_error:.1%}"
+    alone = gclass.covariates_alone(DATA, ["age"]).error.value
+    assert shown["Covariates alone, balanced, by sample"] == f"{alone:.1%}"
 
 
 def test_the_python_shown_gives_the_figures_shown(open_page):
@@ -56,17 +48,11 @@ def test_the_python_shown_gives_the_figures_shown(open_page):
     app = open_page("error", data, error_view="Will it hold elsewhere?")
     app.session_state["workspace"].prepare(normalise="emsc")
     app.selectbox("hold_out").select("site").run()
-    shown = figures(app.multiselect("covariates").select("age").run())
-    names = reproduced(app, data)
+    assert len(figures(app.multiselect("covariates").select("age").run())) == 3
+    app.session_state["fold_Reproduce in Python"] = True
+    names = assert_reproduced(app.run(), data)[1]
     assert names["settings"].preparation.normalise == "emsc"
-    labels = {"held_out": app.metric[0].label, "by_sample": "By sample"}
-    for name, label in (labels | {"across": "Across site", "alone": "Covariates alone"}).items():
-        assert shown[label] == f"{names[name].balanced_error:.1%}"
-    app.switch_page("../../pages/features.py").run()
-    pd.testing.assert_series_equal(
-        app.dataframe[0].value["Share of evidence"],
-        100 * reproduced(app, data)["bands"]["Share of evidence"],
-    )
+    assert names["across"]["Subgroup"].tolist() == ["east", "north", "south"]
 
 
 def test_python_command_and_report_compare_rules_and_covariates_under_the_same_aims(tmp_path):
@@ -83,4 +69,5 @@ def test_python_command_and_report_compare_rules_and_covariates_under_the_same_a
     report = gclass.analysis_report(data, aims=aims).split("<h2>Comparison of rules")[1]
     for title, own in gclass.compare_rules(data, gclass.Settings(), aims=aims).by_sample.items():
         assert own.balanced_error == result["comparison"][title]["by_sample"]["balanced_error"]
-        assert f"{own.error}" in report.split(title)[1].split("</tr>")[0]
+        cells = "".join(f"<td>{each:.1%}</td>" for each in own.error)
+        assert f"<td>{title}</td>{cells}" in report

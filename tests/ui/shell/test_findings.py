@@ -7,13 +7,13 @@ import gclass
 from benchmarks.studies import replicates
 
 
-@pytest.mark.parametrize("page", ["features", "error"])
+@pytest.mark.parametrize("page", ["features", "regions", "error"])
 def test_the_headline_says_what_is_confounded(open_page, page):
     day = np.arange(48) // 8
     values = np.random.default_rng(0).normal(size=(48, 64))
     data = gclass.Dataset(values, labels=day < 3, meta={"day": day})
     (warning,) = open_page(page, data).warning
-    assert "day" in warning.value and "the balanced error is" in warning.value
+    assert "day" in warning.value and "FDR rule\\'s balanced error by curve is" in warning.value
 
 
 def test_the_data_page_shows_found_samples_and_takes_them_back(open_page):

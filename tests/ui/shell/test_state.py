@@ -28,9 +28,10 @@ def test_one_changed_value_of_a_large_upload_changes_the_result(open_page):
     app = open_page("features", data, wavelet="none", variant="exact")
     values = data.values.copy()
     values[311, 777] = 1e3
-    assert metrics(app)["Quadratic features"] == "0"
+    count = "Quadratic FDR rule, features selected"
+    assert metrics(app)[count] == "1"
     app.session_state["project"].use_data(replace(data, values=values))
-    assert metrics(app.run())["Quadratic features"] == "1"
+    assert metrics(app.run())[count] == "2"
 
 
 def test_deleting_the_project_frees_the_curves_and_all_results(open_page):
@@ -69,23 +70,23 @@ def test_the_shown_python_runs(open_page, page):
 def test_the_shown_python_gives_the_shown_error(open_page):
     app, names = open_page("error", fdr="0.05", prepare='{"derivative":1}'), {}
     exec(app.code[-1].value, names)
-    assert metrics(app)["All 5 classes"] == f"{names['held_out'].balanced_error:.1%}"
+    assert app.metric[0].value == f"{names['analysis'].error.value:.1%}"
 
 
 def test_choosing_the_level_moves_the_slider_and_reports_a_nested_estimate(open_page):
     app = open_page("error", fdr="1e-08")
     next(button for button in app.button if "choose" in button.label).click().run()
     assert app.select_slider(key="fdr").value > 1e-8
-    assert "nested estimate" in app.info[0].value
+    assert "nested estimate" in app.info[-1].value
 
 
 def test_an_internal_error_keeps_its_text_out_of_page_and_log(open_page, monkeypatch, caplog):
     app, secret = open_page("features"), "Mrs Smith"
 
-    def fail(space):
+    def fail(*_):
         raise KeyError(secret)
 
-    monkeypatch.setattr(results, "selection", fail)
+    monkeypatch.setattr(results, "bands", fail)
     assert INTERNAL_ERROR in app.run().error[0].value
     assert "KeyError" in caplog.text
     assert secret not in caplog.text + app.error[0].value
