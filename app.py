@@ -28,6 +28,7 @@ LESSONS = {
 STYLE = """<style>
 .stMainBlockContainer {padding: 3.75rem 2rem 3rem}
 [class*="st-key-headline_"] {gap: 0.5rem 3rem}
+[data-testid="stMetricLabel"] * {white-space: normal}
 button[aria-label="Download as CSV"] {display: none}
 [data-testid="stLayoutWrapper"]:has(
   > .st-key-announcements:empty, > [class*="st-key-sidebar_"]:empty, > [class*="st-key-unseen"]

@@ -11,7 +11,7 @@ from gclass.ui.shell import results
 from gclass.ui.shell.state import workspace
 from gclass.ui.shell.widgets import heading, headline, show_code, wrapping_columns
 from gclass.ui.summary.code import summary_code
-from gclass.ui.summary.evidence import audit_panel, bands_panel, features_panel
+from gclass.ui.summary.evidence import audit_panel, evidence_panel
 from gclass.ui.summary.rules import FDR_RULE, answer_panel, difference_panel, rule_error, with_rule
 
 PAGES = Path(__file__).parent
@@ -23,14 +23,16 @@ ONWARD = {
     "case": "Judge a new case",
 }
 
-heading("Can these classes be told apart?")
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(
-        "**gclass** classifies curves and spectra, shows where the evidence lies, and says how far "
-        "to trust it.",
-        width="stretch",
-    )
-    st.page_link(PAGES / "data.py", label="**Upload your data**", icon=":material/upload:")
+top = st.container(horizontal=True, vertical_alignment="center")
+with top.container():
+    heading("Can these classes be told apart?")
+# Left of the link, which must not move under the pointer when the report arrives.
+report = top.container(width="content")
+top.page_link(PAGES / "data.py", label="Upload your data", icon=":material/upload:")
+st.markdown(
+    "**gclass** classifies curves and spectra, shows where the evidence lies, and says how far to "
+    "trust it."
+)
 space = with_rule(workspace(), MOST_ACCURATE)
 st.caption(results.about_data(space))
 data = space.study.data
@@ -38,7 +40,8 @@ data = space.study.data
 verdict = st.container()
 first, second, third = wrapping_columns([3, 3, 1], 90, key="summary_errors")
 why = st.container()
-evidence, audit = wrapping_columns([5, 3], 260, key="summary_grounds")
+drawing, grounds = wrapping_columns([4, 3], 340, key="summary_grounds")
+evidence, audit = grounds.container(gap="xsmall"), grounds.container(gap="xsmall")
 
 # Quick results are asked for first, so that slow ones do not hold them up.
 with second:
@@ -48,7 +51,7 @@ with third:
 with audit:
     found = audit_panel(space)
 with evidence:
-    (bands_panel if data.is_curve else features_panel)(space)
+    evidence_panel(space, drawing)
 with first:
     adaptive = rule_error(space, MOST_ACCURATE)
 with verdict:
@@ -57,12 +60,11 @@ if adaptive and fdr:
     with why:
         difference_panel(space, adaptive, fdr)
 
-with audit:
-    st.markdown("**Where next?**")
-    with st.container(gap=None):
-        for name, label in ONWARD.items():
-            st.page_link(PAGES / f"{name}.py", label=label, icon=":material/arrow_forward:")
-    if adaptive:
+if adaptive:
+    with report:
         analysis_report_button(space)
 
+with grounds.container(horizontal=True, gap="xxsmall"):
+    for name, label in ONWARD.items():
+        st.page_link(PAGES / f"{name}.py", label=label, icon=":material/arrow_forward:")
 show_code(space.code(summary_code(space), raw=True))

@@ -59,10 +59,10 @@ def answer(data: Dataset, adaptive: Validation, fdr: Validation, found: Iterable
     if any(note.kind == Kind.CONFOUNDED for note in found):
         doubt = "But the class is confounded, so the rule may be telling something else apart."
         return Answer("In doubt.", f"{text} {doubt}")
-    if len(data.classes) == 2:
-        return Answer("Yes.", text, is_yes=True)
     hardest = adaptive.pair(*_greatest(adaptive, _pair_errors(adaptive)))
     is_told = hardest.interval[1] < 0.5
+    if len(data.classes) == 2 or (is_told and not hardest.balanced_error):
+        return Answer("Yes.", text, is_yes=True)
     text += (
         f" Its hardest pair is {hardest.first} and {hardest.second}, with "
         f"{hardest.balanced_error:.1%} balanced error by {noun}"
@@ -131,7 +131,7 @@ def bands_in_words(evidence: EvidenceBands) -> list[str]:
         place = f"{low} to {high} {evidence.unit}".rstrip()
         name = f" ({band.name})" * bool(band.name)
         more = "varies more" if band.measure == SPREAD else "higher"
-        lines.append(f"{place}{name}: {more} in {band.higher_in}, {band.share:.0%}")
+        lines.append(f"{place}{name}: {more} in {band.higher_in}")
     return lines
 
 

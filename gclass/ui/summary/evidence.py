@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gclass.analysis import summary
 from gclass.analysis.batches import audit_study
@@ -12,8 +13,8 @@ from gclass.analysis.naming import sample_count
 from gclass.analysis.quality import warnings
 from gclass.audit import findings
 from gclass.figures.features.bands import evidence_figure
-from gclass.figures.features.volcano import volcano_figure
-from gclass.notes import Note
+from gclass.figures.features.volcano import VOLCANO_CAPTION, volcano_figure
+from gclass.notes import Kind, Note
 from gclass.ui.features.evidence import pair_bands
 from gclass.ui.shell import results
 from gclass.ui.shell.background import arriving
@@ -23,7 +24,7 @@ from gclass.ui.shell.findings import show_findings
 from gclass.ui.shell.state import Workspace
 from gclass.ui.shell.widgets import chart, plain
 
-_HEIGHT = 230
+_HEIGHT = 250
 
 
 def audit_panel(space: Workspace) -> list[Note] | None:
@@ -37,47 +38,46 @@ def audit_panel(space: Workspace) -> list[Note] | None:
             found = cached(audit_study, study, settings, label="Validating across batches").findings
     if found is not None:
         show_findings(found)
-    if found == []:
+    if found is not None and all(note.kind != Kind.CONFOUNDED for note in found):
+        alone = f"No replicates among the {sample_count(study.data)}. "
         st.caption(
-            f"No replicates among the {sample_count(study.data)}, and nothing on record that is "
-            "confounded with the class. What the files do not record cannot be checked."
+            alone * (study.data.groups is None)
+            + "Nothing that the files record is confounded with the class."
         )
     for doubt in cached(warnings, study.source):
         st.caption(plain(doubt.text))
     return found
 
 
-def bands_chart(space: Workspace) -> EvidenceBands | None:
-    """The two classes' means at once, and the rule's bands on them when those have arrived."""
-    data, place, evidence = space.study.data, st.container(), None
+def evidence_panel(space: Workspace, drawing: DeltaGenerator) -> None:
+    """The pair's leading bands or features in words here, and their chart in the other place."""
+    first, second = map(plain, space.pair)
+    kind, panel = ("bands", _bands) if space.data.is_curve else ("features", _features)
+    st.markdown(f"**Which {kind} tell {first} from {second}?**")
+    panel(space, drawing)
+
+
+def _bands(space: Workspace, drawing: DeltaGenerator) -> None:
+    """The classes' means at once, and the rule's bands on them when those have arrived."""
+    data = space.study.data
+    evidence = EvidenceBands(space.pair, data.unit, (), False)
     with arriving("Finding the bands"), explained():
         evidence = pair_bands(space)
-    drawn = evidence or EvidenceBands(space.pair, data.unit, (), False)
-    with place:
-        chart(evidence_figure(data, drawn, results.bands(space), _HEIGHT), key="summary_bands")
-    return evidence
+        _listed(summary.bands_in_words(evidence), "" if evidence.bands else evidence.text())
+    shares = f"Each band is under its share of the adaptive rule's evidence. {evidence.text()}"
+    figure = evidence_figure(data, evidence, results.bands(space), _HEIGHT)
+    with drawing:
+        chart(figure, plain(shares) if evidence.bands else None, key="summary_bands")
 
 
-def bands_panel(space: Workspace) -> None:
-    first, second = map(plain, space.pair)
-    st.markdown(f"**Which bands tell {first} from {second}?**")
-    if evidence := bands_chart(space):
-        _listed(summary.bands_in_words(evidence))
-        shares = "Shares are of the adaptive rule's evidence. " * bool(evidence.bands)
-        st.caption(plain(shares + evidence.text()))
-
-
-def features_panel(space: Workspace) -> None:
-    first, second = map(plain, space.pair)
-    st.markdown(f"**Which features tell {first} from {second}?**")
+def _features(space: Workspace, drawing: DeltaGenerator) -> None:
     with arriving("Testing the features"):
         tests = cached(named.rank_tests, space.study, space.pair)
+        _listed(summary.features_in_words(tests), named.summary(tests))
         figure = volcano_figure(tests, space.pair, space.study.data.classes, _HEIGHT)
-        chart(figure, key="summary_features")
-        _listed(summary.features_in_words(tests))
-        st.caption(named.summary(tests))
+        with drawing:
+            chart(figure, VOLCANO_CAPTION, key="summary_features")
 
 
-def _listed(lines: Iterable[str]) -> None:
-    if text := "\n".join(f"- {plain(line)}" for line in lines):
-        st.markdown(text)
+def _listed(lines: Iterable[str], remark: str) -> None:
+    st.markdown("\n".join([*(f"- {plain(line)}" for line in lines), "", plain(remark)]))
