@@ -18,6 +18,8 @@ def test_the_opening_page_answers_above_the_fold_and_leads_on(visit):
         page.locator(".js-plotly-plot").element_handle(),
         chart_data(page, "summary_bands"),
     )
+    choose(page, "against", "healthy")
+    settle(page)
     choose(page, "Wavelet", "db4")
     settle(page)
     assert chart_data(page, "summary_bands") != before and plot.evaluate("plot => plot.isConnected")
