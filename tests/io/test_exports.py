@@ -89,6 +89,25 @@ def test_curves_in_columns_keep_their_names(text):
     assert holds_the_curves(data) and data.ids.tolist() == NAMES
 
 
+def test_a_merged_ods_cell_holds_for_each_of_its_rows():
+    def merged(row, name, height):
+        first = (
+            f'<table:table-cell table:number-rows-spanned="{height}" office:value-type="string">'
+        )
+        covered = "<table:covered-table-cell/>"
+        return covered if row % height else f"{first}<text:p>{name}</text:p></table:table-cell>"
+
+    blank = '<table:table-cell table:number-columns-repeated="2"/>'
+    rows = [f'<table:table-row table:number-rows-repeated="3">{blank}</table:table-row>']
+    rows.append(ods_row(["class", "patient", *AXIS], blank))
+    for row, curve in enumerate(VALUES):
+        described = merged(row, "ab"[row // 6], 6) + merged(row, f"P{row // 2}", 2)
+        rows.append(ods_row(curve, blank + described))
+    data = read(ods("".join(rows)), "t.ods")
+    assert holds_the_curves(data) and data.labels.tolist() == list("aaaaaabbbbbb")
+    assert data.groups.tolist() == [f"P{row // 2}" for row in range(12)]
+
+
 def test_an_oversized_ods_sheet_is_refused_with_the_limit():
     rows = '<table:table-row table:number-rows-repeated="1000000"><table:table-cell/>'
     far = ods_row([1], '<table:table-cell table:number-columns-repeated="1000"/>')

@@ -38,6 +38,10 @@ def test_the_channel_is_asked_for_and_read_at_every_place(shape):
         assert places == list(map(list, np.ndindex(shape))) and len(set(data.groups)) == 1
 
 
+def test_the_headers_case_does_not_matter():
+    np.testing.assert_allclose(read(export().lower(), channel="o2p").values[0], VALUES[0, 0, :, 5])
+
+
 def test_a_folder_asks_once():
     files = {f"{name}/scan.txt": export(1, 1).encode() for name in ("a", "b")}
     with pytest.raises(MissingAnswerError):

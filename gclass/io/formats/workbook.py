@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
+from collections import defaultdict
 from typing import Any
+from xml.etree.ElementTree import Element, iterparse
 
 import numpy as np
 
@@ -19,6 +21,10 @@ from gclass.words import listed
 
 _CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*+(?<!/)>')
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+# The first and the last cell, each as its row and column.
+Merge = tuple[tuple[int, int], tuple[int, int]]
 
 
 def is_workbook(file: Upload) -> bool:
@@ -42,8 +48,9 @@ def read_workbook(file: Upload, options: ReadOptions) -> dict[str, Grid]:
             raise InputError(
                 f"{file.name} has no worksheet {options.table!r}. Choose from {listed(names)}."
             )
+        merges = _ods_merges(file)
         sheets = {
-            name: _rows(book, name, has_merges=not _is_ods(file))
+            name: _rows(book, name, None if merges is None else merges[name])
             for name in dict.fromkeys([options.table, *names])
             if name is not None and name in book.sheet_names
         }
@@ -53,18 +60,41 @@ def read_workbook(file: Upload, options: ReadOptions) -> dict[str, Grid]:
     return {name: grid for name, grid in grids.items() if len(grid)}
 
 
-def _is_ods(file: Upload) -> bool:
-    is_zip = file.content.startswith(b"PK")
-    return is_zip and "content.xml" in zipfile.ZipFile(io.BytesIO(file.content)).namelist()
+def _ods_merges(file: Upload) -> dict[str, list[Merge]] | None:
+    """Each sheet's merged cells, which calamine reads in every format but this; else None."""
+    archive = zipfile.ZipFile(io.BytesIO(file.content)) if file.content.startswith(b"PK") else None
+    if archive is None or "content.xml" not in archive.namelist():
+        return None
+    content, merges = archive.read("content.xml"), defaultdict[str, list[Merge]](list)
+    if b"-spanned" not in content or b"<!DOCTYPE" in content:
+        return merges
+
+    def count(element: Element, what: str) -> int:
+        return int(element.get(f"{_TABLE}number-{what}", 1))
+
+    row, found = 0, []
+    for _, element in iterparse(io.BytesIO(content)):
+        if element.tag == f"{_TABLE}table-row":
+            column = 0
+            for cell in element:
+                height, width = count(cell, "rows-spanned"), count(cell, "columns-spanned")
+                if height * width > 1:
+                    found.append(((row, column), (row + height - 1, column + width - 1)))
+                column += count(cell, "columns-repeated")
+            row += count(element, "rows-repeated")
+            element.clear()
+        elif element.tag == f"{_TABLE}table":
+            merges[element.get(f"{_TABLE}name", "")], row, found = found, 0, []
+    return merges
 
 
-def _rows(book: Any, name: str, has_merges: bool) -> list[list]:
+def _rows(book: Any, name: str, merges: list[Merge] | None) -> list[list]:
     """A merged cell, such as one class beside several samples, counts in each of its places."""
-    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges is None)
     last_row, last_column = sheet.end or (0, 0)
     limits.check_values(f"Worksheet {name!r}", (last_row + 1) * (last_column + 1))
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges if has_merges else ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges is None else merges:
         # A title merged across the whole table is no row of names.
         if top < len(rows) and left < len(rows[top]) and (left > 0 or left == right):
             for row in rows[top : bottom + 1]:

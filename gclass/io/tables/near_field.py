@@ -16,12 +16,15 @@ from gclass.io.text.grid import Grid
 _OPTICAL = re.compile(r"O\d[AP]")
 _PLACES = {"Column": X_POSITION, "Row": Y_POSITION}
 _AXIS = "Wavenumber"
+_WIDEST = 64
 # The older .nea files have a line for each channel of each run of the mirror.
 _OLD_HEADER = ["Row", "Column", "Run", "Channel"]
 
 
-def read_near_field(body: Grid, header: list[str], options: ReadOptions) -> list[Part] | None:
+def read_near_field(table: Grid, top: int, options: ReadOptions) -> list[Part] | None:
     """One channel's spectrum at each place, or None for any other table."""
+    header = [title.title() for title in table.text(top - 1, slice(_WIDEST)).tolist()]
+    body = table.rows(slice(top, None))
     names = list(filter(_OPTICAL.fullmatch, header))
     is_old = header[:4] == _OLD_HEADER and any(map(_OPTICAL.fullmatch, body.column(3)[:20]))
     if is_old or (names and {*_PLACES, "Depth"} <= set(header) and _AXIS not in header):

@@ -53,9 +53,7 @@ def _read_one(grid: Grid, options: ReadOptions) -> list[Part]:
     grid, declared = _without_orange_rows(grid)
     bounds = find_bounds(grid, True if declared is not None else options.header)
     table, top = _with_row_names(bounds.grid, bounds.top), bounds.top
-    if top and (
-        found := read_near_field(table.rows(slice(top, None)), table.row(top - 1), options)
-    ):
+    if top and (found := read_near_field(table, top, options)):
         return [replace(part, layout="long") for part in found]
     table = with_axes_first(_without_unit_row(table, top), top)
     unit = words.stated_unit(bounds.above)
