@@ -90,7 +90,7 @@ def command(source: tuple[str, ...], as_json: bool, **options: Any) -> None:
         pooled = pool(study, settings, test, held_out, aims)
     with progress_bar("Auditing") as progress:
         found, across = (
-            audit_study(study, settings, progress)
+            audit_study(study, settings, progress, aims=aims)
             if test is None and not left_out
             else Audit(findings(study.data), None)
         )

@@ -155,7 +155,7 @@ def _unbroken(parts: list[Part], reasons: Reasons) -> list[Part]:
 
     def is_broken(low: float, high: float) -> bool:
         inside = (np.searchsorted(p.axis, high) - np.searchsorted(p.axis, low) for p in parts)
-        return 2 * sum(count > SHORT_POINTS + 1 for count in inside) > len(parts)
+        return bool(2 * sum(count > SHORT_POINTS + 1 for count in inside) > len(parts))
 
     broken = {gap: is_broken(*gap) for gap in set(map(tuple, gaps.tolist())) if gap[1] > gap[0]}
     lost = np.array([broken.get(tuple(gap), False) for gap in gaps.tolist()])
@@ -174,7 +174,8 @@ def _longest_gap(axis: Floats) -> Floats:
 def _usual_axis(parts: list[Part], overlap: Floats) -> Floats | None:
     usual = sorted(parts, key=lambda part: np.ptp(part.axis))[len(parts) // 2].axis
     odd = np.repeat([not _same_grid(usual, p.axis) for p in parts], [len(p) for p in parts])
-    is_cut = not covers(overlap[:1], overlap[-1:], usual.tolist(), np.ptp(usual) / len(usual))[0]
+    step = float(np.ptp(usual)) / len(usual)
+    is_cut = not covers(overlap[:1], overlap[-1:], usual.tolist(), step)[0]
     return usual if is_cut and are_few(odd) else None
 
 
