@@ -127,17 +127,19 @@ def show_code(code: str) -> None:
 @contextmanager
 def progress(label: str) -> Iterator[Progress]:
     """A spinner and bar that appear only if the work is long. An update lets new input stop it."""
-    slot = st.empty()
+    bar: DeltaGenerator | None = None
     due = time.monotonic() + _QUIET_SECONDS
 
     def report(fraction: float) -> None:
-        nonlocal due
+        nonlocal bar, due
         if time.monotonic() >= due:
-            slot.progress(min(max(float(fraction), 0.0), 1.0))
+            # Its place is taken only now: the browser builds anew whatever that moves down.
+            bar = (bar or st).progress(min(max(float(fraction), 0.0), 1.0))
             due = time.monotonic() + 0.1
 
     try:
         with st.spinner(label):
             yield report
     finally:
-        slot.empty()
+        if bar:
+            bar.empty()
