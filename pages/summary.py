@@ -1,18 +1,18 @@
 """Can these classes be told apart, on what evidence, and what speaks against believing it?"""
 
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
 
 from gclass.analysis.settings import MOST_ACCURATE
 from gclass.analysis.summary import guessing_error
-from gclass.ui.case.reports import analysis_report_button
+from gclass.ui.error.report import analysis_report_button
 from gclass.ui.shell import results
 from gclass.ui.shell.state import workspace
 from gclass.ui.shell.widgets import heading, headline, show_code, wrapping_columns
-from gclass.ui.summary.code import summary_code
 from gclass.ui.summary.evidence import audit_panel, evidence_panel
-from gclass.ui.summary.rules import FDR_RULE, answer_panel, difference_panel, rule_error, with_rule
+from gclass.ui.summary.rules import FDR_RULE, answer_panel, difference_panel, rule_error
 
 PAGES = Path(__file__).parent
 ONWARD = {
@@ -33,7 +33,7 @@ st.markdown(
     "**gclass** classifies curves and spectra, shows where the evidence lies, and says how far to "
     "trust it."
 )
-space = with_rule(workspace(), MOST_ACCURATE)
+space = replace(workspace(), settings=replace(workspace().settings, rule=MOST_ACCURATE))
 st.caption(results.about_data(space))
 data = space.study.data
 
@@ -67,4 +67,13 @@ if adaptive:
 with grounds.container(horizontal=True, gap="xxsmall"):
     for name, label in ONWARD.items():
         st.page_link(PAGES / f"{name}.py", label=label, icon=":material/arrow_forward:")
-show_code(space.code(summary_code(space), raw=True))
+bands, tests = "analysis.bands(pair).table()", "gclass.feature_tests(data, pair)"
+show_code(
+    results.analysis_code(
+        space,
+        f"print(analysis.with_rule({FDR_RULE!r}).headline())",
+        'print(f"Guessing: {1 - 1 / len(data.classes):.1%}")',
+        f"evidence = {bands if data.is_curve else tests}",
+        'print(evidence, *analysis.audit.findings, sep="\\n")',
+    )
+)

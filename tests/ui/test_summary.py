@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 
 import gclass
-from gclass.analysis import summary
-from gclass.ui.shell import results
-from gclass.ui.shell.cache import cached
+from gclass.analysis import results, summary
 from tests.cohorts import patient_cohort, peak_cohort
 from tests.ui.charts import charts
 from tests.ui.reproduce import assert_reproduced
@@ -100,14 +98,13 @@ def test_noise_with_heavy_tails_and_replicates_is_seldom_told_apart():
 
 def test_the_quick_figures_do_not_wait_for_the_adaptive_rule(open_page, monkeypatch):
     app, may_end = open_page("features", peak_cohort()), threading.Event()
-    validation = results.validation
+    validate = results.validate
 
-    def held_up(space, rule=None):
-        if rule == "adaptive":
-            cached(may_end.wait, 60)
-        return validation(space, rule)
+    def held_up(study, settings, **options):
+        assert settings.rule != "adaptive" or may_end.wait(60)
+        return validate(study, settings, **options)
 
-    monkeypatch.setattr(results, "validation", held_up)
+    monkeypatch.setattr(results, "validate", held_up)
     app.switch_page("../../pages/summary.py").run()
     assert [metric.label.split()[0] for metric in app.metric] == ["Quadratic", "Guessing"]
     assert "summary_bands" in charts(app) and app.get("progress") and not app.success

@@ -7,6 +7,17 @@ from gclass.ui.shell.state import Workspace
 
 _LEVEL = {"fdr", "variant"}
 _NOISE = {"noise_kind", "noise_level"}
+# Beside the rule's own: some tabs show an FDR rule whichever is chosen, and some all classes.
+_ON_ERROR = {
+    "": {"pair", "variant"},
+    "By sample": set(),
+    "Will it hold elsewhere?": set(),
+    "Angle α": {"pair", *_LEVEL},
+    "How many more spectra?": set(),
+    "Scores and confusion": {"pair"},
+    "Compare rules": _LEVEL,
+    "Report": {"pair", *_LEVEL},
+}
 
 
 def acting(page: str, space: Workspace) -> set[str]:
@@ -26,7 +37,11 @@ def acting(page: str, space: Workspace) -> set[str]:
         if space.project.model:
             return noise
         return {"noise_kind", *noise} | _taken_by(_case_rule())
-    return {"pair", *rule, *_LEVEL}
+    if page == "Error":
+        view = _open_tab("error_view")
+        return rule | _ON_ERROR.get(view, _ON_ERROR[""])
+    shows_all = page == "Regions" and _open_tab("classes") == "All"
+    return rule if shows_all else {"pair", *rule}
 
 
 def _taken_by(rule: str) -> set[str]:

@@ -6,21 +6,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gclass.analysis import summary
-from gclass.analysis.batches import audit_study
 from gclass.analysis.features import named
 from gclass.analysis.features.bands import EvidenceBands
 from gclass.analysis.naming import sample_count
 from gclass.analysis.quality import warnings
-from gclass.audit import findings
 from gclass.figures.features.bands import evidence_figure
 from gclass.figures.features.volcano import VOLCANO_CAPTION, volcano_figure
 from gclass.notes import Kind, Note
-from gclass.ui.features.evidence import pair_bands
 from gclass.ui.shell import results
 from gclass.ui.shell.background import arriving
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.failures import explained
-from gclass.ui.shell.findings import show_findings
+from gclass.ui.shell.findings import show_findings, study_findings
 from gclass.ui.shell.state import Workspace
 from gclass.ui.shell.widgets import chart, plain
 
@@ -28,14 +25,11 @@ _HEIGHT = 250
 
 
 def audit_panel(space: Workspace) -> list[Note] | None:
-    """Show the findings, and return them as soon as it is known what is confounded."""
+    """Show the findings, and return them once they have arrived."""
     study, found = space.study, None
     st.markdown("**What did the audit find?**")
     with arriving("Auditing the design"), explained():
-        found = cached(findings, study.data)
-        if study.data.batch_column is not None:
-            settings = space.settings.for_rule(space.settings.rule)
-            found = cached(audit_study, study, settings, label="Validating across batches").findings
+        found = study_findings(space)
     if found is not None:
         show_findings(found)
     if found is not None and all(note.kind != Kind.CONFOUNDED for note in found):
@@ -62,7 +56,7 @@ def _bands(space: Workspace, drawing: DeltaGenerator) -> None:
     data = space.study.data
     evidence = EvidenceBands(space.pair, data.unit, (), False)
     with arriving("Finding the bands"), explained():
-        evidence = pair_bands(space)
+        evidence = results.analysis(space).bands(space.pair)
         _listed(summary.bands_in_words(evidence), "" if evidence.bands else evidence.text())
     shares = f"Each band is under its share of the adaptive rule's evidence. {evidence.text()}"
     figure = evidence_figure(data, evidence, results.bands(space), _HEIGHT)

@@ -6,10 +6,7 @@ from functools import partial
 import streamlit as st
 
 from gclass.analysis import summary
-from gclass.analysis.error.samples import differs_by_sample
-from gclass.analysis.features.selection import Selection
 from gclass.analysis.naming import rule_name
-from gclass.analysis.settings import MOST_ACCURATE
 from gclass.analysis.training import Pair
 from gclass.errors import GclassError
 from gclass.evaluate.outcome import Validation
@@ -25,20 +22,12 @@ from gclass.ui.shell.widgets import headline, plain
 FDR_RULE = "fdr"
 
 
-def with_rule(space: Workspace, rule: str, pair: Pair | None = None) -> Workspace:
-    """The workspace as if the sidebar had chosen this rule, and perhaps this pair."""
-    other = replace(space, settings=replace(space.settings, rule=rule))
-    return replace(other, focus=pair) if pair else other
-
-
 def rule_error(space: Workspace, rule: str) -> Validation | None:
     """Show a rule's error, and return its verdicts by sample once they have arrived."""
     with arriving(f"{rule_name(rule)}: validating"), explained():
-        held_out = results.validation(space, rule)
-        if differs_by_sample(held_out, space.aims):
-            held_out = results.by_sample(space, rule).held_out
-        headline(results.headline_error(space, rule))
-        return held_out
+        analysis = results.analysis(space, rule)
+        headline(analysis.headline())
+        return analysis.by_sample.held_out if analysis.differs_by_sample else analysis.by_curve
     return None
 
 
@@ -54,16 +43,12 @@ def answer_panel(
 
 def difference_panel(space: Workspace, adaptive: Validation, fdr: Validation) -> None:
     with arriving("Comparing the rules"):
-        causes = partial(_selection, space), partial(_twin, space)
+        causes = results.analysis(space, FDR_RULE).selection, partial(_twin, space)
         st.markdown(plain(summary.difference(adaptive, fdr, *causes)))
-
-
-def _selection(space: Workspace, pair: Pair) -> Selection:
-    return results.selection(with_rule(space, FDR_RULE, pair))
 
 
 def _twin(space: Workspace, pair: Pair) -> Twin | None:
     try:
-        return twin_of(with_rule(space, MOST_ACCURATE, pair))
+        return twin_of(replace(space, focus=pair))
     except GclassError:
         return None
