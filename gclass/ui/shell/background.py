@@ -71,6 +71,11 @@ def open_block() -> str:
     return _RUN.get(_Run()).block
 
 
+def is_awaiting() -> bool:
+    """Whether any part of the page so far has yet to arrive."""
+    return bool(_RUN.get(_Run()).awaited)
+
+
 def result_of(job: Job) -> Any:
     """The job's result if that comes at once. Otherwise the `arriving` block ends here."""
     run, start = _RUN.get(), time.monotonic()

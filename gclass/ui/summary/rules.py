@@ -14,7 +14,7 @@ from gclass.evaluate.twin import Twin
 from gclass.notes import Note
 from gclass.ui.error.angle import twin_of
 from gclass.ui.shell import results
-from gclass.ui.shell.background import arriving
+from gclass.ui.shell.background import arriving, is_awaiting
 from gclass.ui.shell.failures import explained
 from gclass.ui.shell.state import Workspace
 from gclass.ui.shell.widgets import headline, plain
@@ -35,7 +35,8 @@ def answer_panel(
     space: Workspace, adaptive: Validation | None, fdr: Validation | None, found: list[Note] | None
 ) -> None:
     if adaptive is None or fdr is None or found is None:
-        st.info("The answer follows when both rules are validated. The other pages are open.")
+        if is_awaiting():
+            st.info("The answer follows when both rules are validated. The other pages are open.")
         return
     answer = summary.answer(space.study.data, adaptive, fdr, found)
     (st.success if answer.is_yes else st.warning)(f"**{answer.word}** {plain(answer.text)}")

@@ -63,5 +63,6 @@ def test_hidden_controls_change_nothing_and_those_shown_do(open_page, page, quer
     assert move(app, {*MOVES, "pair"} - shown) == before
     # Other tests or another density can leave every figure as it is.
     for key in sorted(shown & {"fdr", "noise_level", "pair"}):
-        assert (after := move(app, {key})) != before, key
+        after = move(app, {key})
+        assert after != before, key
         before = after
