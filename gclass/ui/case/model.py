@@ -13,6 +13,7 @@ from gclass.model.format.container import SUFFIX
 from gclass.model.storage import fingerprint, model_to_bytes
 from gclass.project.project import Project
 from gclass.project.worklist import Review
+from gclass.ui.case.reports import off_page
 from gclass.ui.error.aims import aim_controls, stale_aims_warning
 from gclass.ui.shell import results
 from gclass.ui.shell.cache import cached
@@ -54,18 +55,10 @@ def model_panel(space: Workspace) -> Review:
             bind="query-params",
             persist_state="session",
         )
-        rule = st.selectbox(
-            "Rule for reviews",
-            MODEL_RULES,
-            MODEL_RULES.index(MOST_ACCURATE),
-            format_func=lambda name: RULES[name].title,
-            key="case_rule",
-            help="The cohort's models have their own rule. The FDR rules take their level from "
-            "the sidebar.",
-            bind="query-params",
-            persist_state="session",
-        )
-        known = _training_noise(project) if rule == "adaptive" else None
+        rule = st.session_state.get("case_rule", MOST_ACCURATE) if saved else _rule()
+        if rule == "adaptive" and not saved:
+            _training_noise(space)
+        known = project.settings.training_noise if rule == "adaptive" else None
         settings = replace(space.settings, noise=space.noise_kind, training_noise=known)
         review = Review(
             project,
@@ -79,22 +72,40 @@ def model_panel(space: Workspace) -> Review:
         if panel.open and not saved and _has_cohort(space):
             with explained():
                 aim_controls(space)
-                _save_buttons(review)
+                _save_buttons(space, review)
     if not saved and _has_cohort(space):
         stale_aims_warning(space)
     return review
 
 
-def _training_noise(project: Project) -> float | str | None:
+def _rule() -> str:
+    return st.selectbox(
+        "Rule for reviews",
+        MODEL_RULES,
+        MODEL_RULES.index(MOST_ACCURATE),
+        format_func=lambda name: RULES[name].title,
+        key="case_rule",
+        help="The cohort's models have their own rule. The FDR rules take their level from "
+        "the sidebar.",
+        bind="query-params",
+        persist_state="session",
+    )
+
+
+def _training_noise(space: Workspace) -> None:
+    """Offered where replicates can show the noise, and kept so that it can be taken back."""
+    project = space.project
+    is_on = project.settings.training_noise is not None
+
     def choose(is_noisy: bool) -> None:
         project.set_settings(training_noise="replicates" if is_noisy else None)
 
-    st.checkbox(
-        "New cases are cleaner than the cohort",
-        help="The rule then allows for the cohort's noise, which it measures from the replicates.",
-        **bound("case_training_noise", project.settings.training_noise is not None, choose),
-    )
-    return project.settings.training_noise
+    if is_on or (_has_cohort(space) and space.raw.is_curve and space.raw.groups is not None):
+        st.checkbox(
+            "New cases are cleaner than the cohort",
+            help="The rule then allows for the cohort's noise, as its replicates show it.",
+            **bound("case_training_noise", is_on, choose),
+        )
 
 
 def _saved_models(project: Project) -> None:
@@ -117,20 +128,22 @@ def _has_cohort(space: Workspace) -> bool:
     return True
 
 
-def _save_buttons(review: Review) -> None:
-    cohort = review.fitted()
+def _save_buttons(space: Workspace, review: Review) -> None:
+    """The whole cohort's model is fitted only when it is asked for."""
+    latest = off_page(space, review)
     keep = st.checkbox(
         "Include the training curves",
         key="case_keep_curves",
         help="Later reviews then show the nearest ones. IDs are never saved.",
     )
-    model = cohort.model
 
     def content() -> bytes:
-        return model_to_bytes(model.with_curves(cohort.training) if keep else model)
+        cohort = latest().fitted()
+        return model_to_bytes(cohort.model.with_curves(cohort.training) if keep else cohort.model)
 
     def freeze() -> None:
-        review.project.add_model(Upload(f"model {fingerprint(model)[:4]}{SUFFIX}", content()))
+        name = f"model {fingerprint(review.fitted().model)[:4]}{SUFFIX}"
+        review.project.add_model(Upload(name, content()))
 
     st.download_button(
         "Save the model",
@@ -146,4 +159,5 @@ def _save_buttons(review: Review) -> None:
         on_click=saving(freeze),
         help="New cases are then judged by this very model, whatever becomes of the cohort.",
     )
-    st.caption(f"{model.error}.")
+    if not review.settings.corrects_training:
+        st.caption(f"{results.headline_error(space, review.settings.rule)}.")

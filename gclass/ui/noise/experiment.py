@@ -40,11 +40,8 @@ def whole_curves_view(space: Workspace) -> str:
             space, noise, noisy_test
         )
         headline(*training_headlines(outcome, space.study.data, rule_name(rule), noise.level))
-        if rule == "linear" and outcome.naive[0] == 0.5:
-            st.info(
-                "The rule guesses even with no noise added, as it does where no feature passes at "
-                f"an FDR level of {space.settings.fdr:g}. Try a higher one."
-            )
+        advice = " Too few features may pass: try a higher FDR level." * (rule == "linear")
+        _say_if_guessing(outcome, advice)
     if rule != space.settings.rule:
         how += (
             f" The {space.settings.traits.title} rule has none here, so the linear one stands in."
@@ -80,9 +77,9 @@ def _adaptive(space: Workspace, noise: StudiedNoise, noisy_test: bool) -> tuple[
 
 
 def two_feature_errors(
-    space: Workspace, noise: StudiedNoise, method: str, noisy_test: bool
-) -> tuple[list[Headline], str]:
-    """A two-dimensional method's headline errors, and the Python that repeats them."""
+    space: Workspace, noise: StudiedNoise, method: str, noisy_test: bool, beside: Headline
+) -> str:
+    """Draw a two-dimensional method's headline errors; return the Python that repeats them."""
     trial = _trial(space, noise)
     outcome = experiment.joined(
         [
@@ -92,7 +89,9 @@ def two_feature_errors(
     )
     figures = training_headlines(outcome, space.study.data, _TWO_FEATURE_RULE, noise.level)
     call = f"two_features(trial, levels, {method!r})[{noisy_test}]"
-    return figures, _code(outcome, call, _TWO_FEATURE_RULE)
+    headline(*figures, beside)
+    _say_if_guessing(outcome)
+    return _code(outcome, call, _TWO_FEATURE_RULE)
 
 
 def two_feature_chart(space: Workspace, noise: StudiedNoise, method: str, noisy_test: bool) -> None:
@@ -109,6 +108,11 @@ def two_feature_chart(space: Workspace, noise: StudiedNoise, method: str, noisy_
         )
     _draw(space, outcome, noise, noisy_test, how)
     _table(outcome)
+
+
+def _say_if_guessing(outcome: Outcome, advice: str = "") -> None:
+    if outcome.interval(outcome.naive)[1, 0] >= 0.5:
+        st.info(f"With no noise added, this rule may be merely guessing on this pair.{advice}")
 
 
 def _trial(space: Workspace, noise: StudiedNoise) -> Experiment:

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from gclass.analysis.error.headline import Headline
 from gclass.analysis.noise import plane
 from gclass.analysis.noise.plane import Plane
 from gclass.analysis.regions import candidates
@@ -65,12 +66,10 @@ rule = regions["Corrected"].fitted  # predicts True for pair[1]
 moved = plane.changing_side(uncorrected, regions)
 print(f"Curves that change side: {{moved:,}} of {{len(view.points):,}}")
 """
-    changed = "Curves that change side", moved, "between the pictures"
+    changed = Headline("Curves that change side", moved, "between the pictures")
     with headline_slot:
         if is_added:
-            errors, errors_code = two_feature_errors(space, noise, method, noisy_future)
-            headline(*errors, changed)
-            code += errors_code
+            code += two_feature_errors(space, noise, method, noisy_future, changed)
         else:
             shares = " and ".join(f"{share:.2f}" for share in view.noise_share(in_plane))
             apart = all(next(iter(naive.values())).predicted == view.second)

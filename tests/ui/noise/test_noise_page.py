@@ -79,6 +79,8 @@ def test_a_rule_that_guesses_is_promised_no_tolerance(open_page):
     app = open_page("noise", peaked(height=0))
     assert "SNR a scan needs" not in metrics(app)
     assert "too near guessing" in app.info[0].value
+    for view in (WHOLE_CURVES, TWO_FEATURES):
+        assert "merely guessing" in open_page("noise", peaked(0), noise_view=view).info[0].value
 
 
 @pytest.mark.parametrize(
