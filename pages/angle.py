@@ -59,6 +59,7 @@ def moving_parts() -> None:
 
 with stage:
     moving_parts()
+    st.markdown(f"**Try this:** {lesson.preset.question}")
     if fold := opened("How tight is each bound here?"):
         digits = st.column_config.NumberColumn(format="%.3g")
         with fold:

@@ -26,7 +26,7 @@ from gclass.ui.case.notes import note_form
 from gclass.ui.case.reports import case_report_button
 from gclass.ui.shell.failures import explained
 from gclass.ui.shell.state import workspace
-from gclass.ui.shell.widgets import progress, show_code, tabs, wrapping_columns
+from gclass.ui.shell.widgets import progress, show_code, tabs
 
 PANELS = {
     "Evidence": panels.evidence_panel,
@@ -40,7 +40,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(DISCLAIMER, width="content")
 space = workspace()
 noise = Noise(space.noise_kind, space.noise_level, space.noise_order)
-controls, stage = wrapping_columns([2, 6], 190, key="case_layout")
+controls, stage, notes = panels.layout()
 with controls:
     review = model_panel(space)
     case_uploads(space.project)
@@ -62,11 +62,10 @@ with suppress(GclassError):
     classes = review.classes_for(case) if case else ()
 with controls:
     pickers(review, case)
-    if case:
+if case:
+    with notes:
         note_form(space.project, case, classes)
         case_report_button(space, review, case, noise)
-
-if case:
     with stage:
         panels.case_title(case)
         verdict = st.container()
@@ -93,7 +92,7 @@ if case:
         upload_details(review, case)
 with listing, explained():
     if worklist_table(review, case):
-        with controls:
+        with notes:
             worklist_button(space, review)
 if result and case:
     fit_for_next_member(review, case)

@@ -15,6 +15,7 @@ from gclass.figures.maps import (
 from gclass.project.cases import Case
 from gclass.review.case import CaseReview
 from gclass.review.naming import report_file
+from gclass.ui.data.curve import reveal
 from gclass.ui.shell.images import on_click
 from gclass.ui.shell.widgets import chart, plain, wrapping_columns
 
@@ -67,5 +68,6 @@ def maps_panel(case: Case, result: CaseReview) -> tuple[Case | None, DeltaGenera
         return None, beside
     x, y = judged.raster.places[opened]
     beside.caption(f"The spectrum at x {x:.10g}, y {y:.10g}")
+    reveal("case_beside", opened)
     id, place = str(judged.ids[opened]), int(judged.rows[opened])
     return replace(case, name=id, row=place, rows=(), is_map=False), beside

@@ -52,16 +52,29 @@ for judged in review.maps:
     print(judged.summary())
 report = gclass.case_report(review)
 """
-_COMPACT = """
+_LAYOUT = """
+.st-key-case_page {container-type: inline-size}
+@container (min-width: 700px) {
+  .st-key-case_layout {
+    display: grid; grid-template: auto 1fr / minmax(190px, 1fr) minmax(0, 3fr); column-gap: 2rem
+  }
+  .st-key-case_layout > :nth-child(2) {grid-area: 1 / 2 / span 2}
+}
 .st-key-case_verdict .stColumn {min-width: 17rem}
 :is(.st-key-case_verdict, .st-key-case_title, .st-key-case_beside) h3 {padding: 0 0 1rem}
 """
 
 
+def layout() -> list[DeltaGenerator]:
+    """Places for the choice of case, its review and its note. Only a tablet stacks all three."""
+    st.html(f"<style>{_INK_AS_TEXT}{_LAYOUT}</style>")
+    grid = st.container(key="case_page").container(key="case_layout")
+    return [grid.container(key=f"case_{name}") for name in ("choice", "stage", "note")]
+
+
 def case_title(case: Case) -> None:
     """The open case's whole name, and the code that its report bears."""
     origin = f", from {plain(case.origin)}" if case.origin else ""
-    st.html(f"<style>{_INK_AS_TEXT}{_COMPACT}</style>")
     st.container(key="case_title").markdown(
         f"### Case {plain(case.name)} :small[:gray[No. {case.code}{origin}]]", anchors=False
     )

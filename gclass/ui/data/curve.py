@@ -1,6 +1,7 @@
 """One curve of the cohort, opened beside the chart in which it was clicked."""
 
 from collections.abc import Sequence
+from zlib import crc32
 
 import numpy as np
 import plotly.graph_objects as go
@@ -30,10 +31,23 @@ def chart_of_curves(space: Workspace, figure: go.Figure, caption: str, *, key: s
     if clicked not in (None, state.get(f"{key}_clicked")):
         state[f"{key}_open"] = clicked
     state[f"{key}_clicked"] = clicked
+    # Another data set may use the same IDs.
+    if state.setdefault(f"{key}_source", space.source) != space.source:
+        state.update({f"{key}_source": space.source, f"{key}_open": None})
     if (id := state.get(f"{key}_open")) is not None and id in space.data.ids:
-        with row.container(border=True, gap=None):
+        with row.container(border=True, gap=None, key=f"{key}_detail"):
             _detail(space, id, key)
+            reveal(f"{key}_detail", id)
     take_back_button(space)
+
+
+def reveal(key: str, subject: object) -> None:
+    """Scroll just far enough to show the element with this key, once for each subject."""
+    script = f"""<script>setTimeout(() => {{ // {crc32(str(subject).encode())}
+  document.querySelector(".st-key-{key}")?.scrollIntoView({{block: "nearest"}});
+}}, 100);
+</script>"""
+    st.html(script, unsafe_allow_javascript=True)
 
 
 def curve_list(label: str, ids: Sequence[str], *, key: str) -> None:

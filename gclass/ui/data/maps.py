@@ -7,7 +7,7 @@ from gclass.analysis.maps import Raster, band_means, find_maps, positions
 from gclass.dataset import Dataset
 from gclass.figures.maps import band_figure, spectrum_figure
 from gclass.types import Floats
-from gclass.ui.data.curve import exclude_button, take_back_button
+from gclass.ui.data.curve import exclude_button, reveal, take_back_button
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.images import on_click
 from gclass.ui.shell.state import Workspace
@@ -53,6 +53,8 @@ def maps_panel(space: Workspace) -> str:
     with spectra:
         chart(spectrum_figure(data, curves, (low, high)), key="map_spectrum")
         take_back_button(space)
+        if opened is not None:
+            reveal("map_spectrum", opened)
     if opened is not None:
         with choices:
             exclude_button(space, str(ids[opened]))

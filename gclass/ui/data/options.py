@@ -12,7 +12,7 @@ from gclass.io import Reading, ReadOptions
 from gclass.io.options import CHOICES, NO_COLUMN
 from gclass.notes import Kind, subjects_of
 from gclass.ui.shell.session import bound
-from gclass.ui.shell.widgets import plain
+from gclass.ui.shell.widgets import plain, wrapping_columns
 from gclass.ui.shell.wording import TITLES, worded
 
 Answer = Callable[..., Any]
@@ -100,7 +100,8 @@ def role_controls(chosen: ReadOptions, answer: Answer, reading: Reading) -> None
         "batch_column": data.batch_column,
         "id_column": reading.id_column,
     }
-    for column, (option, name) in zip(st.columns(4), roles.items(), strict=True):
+    columns = wrapping_columns([1] * len(roles), 180, key="roles")
+    for column, (option, name) in zip(columns, roles.items(), strict=True):
         offered = [*[_FOUND] * (option == "group_column"), *names, name or NO_COLUMN]
         control = _control(answer, option, name or NO_COLUMN, "roles")
         column.selectbox(TITLES[option], list(dict.fromkeys(offered)), **control)

@@ -35,6 +35,11 @@ _NAMES = {
 }
 _WIDTHS = (0, *range(5, 27, 2), 31, 41, 51, 75, 101)
 _CURVES_ONLY = ("band", "emsc")
+# The inner columns would inherit the outer ones' least width. On a tablet the chart comes first.
+_LAYOUT = """<style>
+.st-key-preparation_layout .stColumn .stColumn {min-width: 120px}
+.st-key-preparation_layout > * > .stHorizontalBlock {flex-wrap: wrap-reverse}
+</style>"""
 
 Range = tuple[float, float]
 
@@ -42,8 +47,7 @@ Range = tuple[float, float]
 def preparation_panel(space: Workspace) -> None:
     raw, preparation = space.raw, space.settings.preparation
     left, right = wrapping_columns([2, 3], 340, key="preparation_layout")
-    # The columns within would otherwise inherit that least width, and never stand side by side.
-    st.html("<style>.st-key-preparation_layout .stColumn .stColumn {min-width: 120px}</style>")
+    st.html(_LAYOUT)
     with left:
         if raw.is_curve:
             _curve_controls(space)

@@ -14,7 +14,7 @@ from gclass.noise.restoration import FEWEST_POINTS
 from gclass.ui.noise.controls import WHOLE_CURVES, StudiedNoise, future_is_noisy, studied_noise
 from gclass.ui.shell.cache import cached
 from gclass.ui.shell.state import Workspace
-from gclass.ui.shell.widgets import chart, headline, opened, table
+from gclass.ui.shell.widgets import chart, headline, opened, table, wrapping_columns
 
 _TWO_FEATURE_RULE = "Two-feature rule"
 _REFITTED_LEVELS = (0.0, 2.0, 8.0)
@@ -30,8 +30,8 @@ study = Study(data, settings.wavelet_for(data))
 def whole_curves_view(space: Workspace) -> str:
     """Draw the errors of a rule on whole curves; return the Python that repeats them."""
     noise = studied_noise(space, as_read=False)
-    with st.container(horizontal=True, gap="large"):
-        numbers = st.container()
+    numbers, choice = wrapping_columns([3, 1], 210, key="noise_training")
+    with choice:
         noisy_test = future_is_noisy()
     can_filter = space.data.is_curve and len(space.data.axis) >= FEWEST_POINTS
     rule = "adaptive" if space.settings.rule == "adaptive" and can_filter else "linear"

@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from gclass.analysis.error.headline import Headline
+from gclass.analysis.naming import sample_noun
 from gclass.analysis.noise import plane
 from gclass.analysis.noise.plane import Plane
 from gclass.analysis.regions import candidates
@@ -54,7 +55,7 @@ def two_features_view(space: Workspace) -> str:
 uncorrected = plane.baselines(view, {method!r}, {orientation})
 """
     naive, regions = cached(plane.baselines, view, method, orientation), {}
-    moved, caption = "–", _caption(view, noisy_future)
+    moved, caption = "–", _caption(view, noisy_future, sample_noun(study.data))
     try:
         regions = cached(plane.corrected, view, in_plane, method, orientation)
     except InputError as error:
@@ -97,12 +98,12 @@ def _possible_level(space: Workspace, view: Plane, noise: StudiedNoise) -> float
     return level
 
 
-def _caption(view: Plane, noisy_future: bool) -> str:
+def _caption(view: Plane, noisy_future: bool, noun: str) -> str:
     said = "The regions that suit the noisy points, and those for curves without this noise."
     if noisy_future:
         said = "**Do not correct:** for curves as noisy as these points, it hurts."
     if view.fewest_samples < _FEW_SAMPLES:
-        said += f" With {view.fewest_samples} in a class, chance moves these boundaries."
+        said += f" Chance moves these boundaries: a class has {view.fewest_samples} {noun}s."
     if max(np.bincount(view.second)) > figures.MOST_MARKERS:
         said += f" At most {figures.MOST_MARKERS} points of a class are drawn."
     return f"{said} Click a point to open its curve."
