@@ -8,16 +8,18 @@ import numpy as np
 
 from gclass.analysis.error.headline import INTERVAL, the_rule
 from gclass.analysis.error.samples import pool_validation
+from gclass.analysis.memory import Memory, Remember
 from gclass.analysis.naming import error_name
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import Study
-from gclass.analysis.validation import validate
+from gclass.analysis.validation import level_path, levels_with, validate
 from gclass.audit import findings, partitions
 from gclass.audit.columns import column, title_of
 from gclass.dataset import Dataset
 from gclass.errors import InputError
 from gclass.evaluate.aims import Aims
 from gclass.evaluate.outcome import Validation
+from gclass.evaluate.path import FdrPath
 from gclass.notes import Kind, Note
 from gclass.parallel import mapped
 from gclass.types import Bools, Ints, Progress, no_progress
@@ -25,6 +27,7 @@ from gclass.words import listed
 
 # Beside a headline, many batches are left out several at a time.
 _MOST_FITS = 10
+_WAIT = "Leaving out each batch in turn"
 
 
 class Audit(NamedTuple):
@@ -41,6 +44,7 @@ def hold_out(
     progress: Progress = no_progress,
     *,
     most_fits: int | None = None,
+    remember: Remember | None = None,
 ) -> Validation:
     """Predict each level of a column of `meta` from the other levels.
 
@@ -60,6 +64,36 @@ def hold_out(
                 f"left out, {data.classes[samples.argmin()]!r} has under two samples to learn from."
             )
         splits.append((trains, is_test))
+    remember = remember or Memory(progress)
+    # Levels that hold the same curves are one question, whatever `most_fits` is.
+    question = (name, len(splits))
+    if settings.traits.has_level and all((trains | is_test).all() for trains, is_test in splits):
+        # These are folds like any others, so one pass serves every FDR level.
+        rule = (settings.quadratic, settings.variant, levels_with(settings.fdr))
+        return remember(_path, study, question, rule, fold=fold, label=_WAIT).at(settings.fdr)
+    acting = settings.for_rule(settings.rule)
+    return remember(_refitted, study, question, acting, fold=fold, splits=splits, label=_WAIT)
+
+
+def _path(
+    study: Study,
+    _question: object,
+    rule: tuple[bool, str, tuple[float, ...]],
+    fold: Ints,
+    progress: Progress = no_progress,
+) -> FdrPath:
+    return level_path(study, *rule, progress, folds=fold)
+
+
+def _refitted(
+    study: Study,
+    _question: object,
+    settings: Settings,
+    fold: Ints,
+    splits: list[tuple[Bools, Bools]],
+    progress: Progress = no_progress,
+) -> Validation:
+    data = study.data
     judge = partial(_judge_level, data, study.wavelet, settings)
     parts = mapped(judge, splits, progress, nbytes=data.values.nbytes)
     place = np.argsort(np.argsort(fold, kind="stable"))
@@ -78,19 +112,25 @@ def _judge_level(
 
 
 def audit_study(
-    study: Study, settings: Settings, progress: Progress = no_progress, *, aims: Aims | None = None
+    study: Study,
+    settings: Settings,
+    progress: Progress = no_progress,
+    *,
+    aims: Aims | None = None,
+    remember: Remember | None = None,
 ) -> Audit:
     """What to say beside this rule's headline error."""
-    found, name = findings(study.data), study.data.batch_column
+    remember = remember or Memory(progress)
+    found, name = list(remember(findings, study.data)), study.data.batch_column
     if name is None:
         return Audit(found, None)
     across = None
     try:
-        across = hold_out(study, settings, name, progress, most_fits=_MOST_FITS)
+        across = hold_out(study, settings, name, most_fits=_MOST_FITS, remember=remember)
     except InputError as error:
         said = error.text
     else:
-        value, *interval = pool_validation(study, across, aims).error
+        value, *interval = pool_validation(study, across, aims, remember).error
         is_each = np.array_equal(across.fold, _levels(study, name, None))
         part = "each batch" if is_each else "a tenth of the batches"
         said = (
@@ -103,14 +143,6 @@ def audit_study(
             found[place] = Note(note.kind, note.subjects, f"{note.text} {said}", *note.remedies)
             return Audit(found, across)
     return Audit([*found, Note(Kind.BATCH, [name], said)], across)
-
-
-def held_out_by(study: Study, settings: Settings, name: str, audit: Audit) -> Validation:
-    """`hold_out`, unless the audit has left out each of those levels already."""
-    done = audit.across_batches if name == study.data.batch_column else None
-    if done is not None and np.array_equal(done.fold, _levels(study, name, None)):
-        return done
-    return hold_out(study, settings, name)
 
 
 def _levels(study: Study, name: str, most: int | None) -> Ints:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
-from zlib import crc32
 
 import pandas as pd
 
@@ -20,13 +19,14 @@ from gclass.analysis.error.headline import (
     share_headline,
 )
 from gclass.analysis.error.held_out import ErrorCurve, error_curve
-from gclass.analysis.error.samples import differs_by_sample, odd_curves, pool_validation
+from gclass.analysis.error.samples import differs_by_sample, pool_validation
 from gclass.analysis.features import bands
 from gclass.analysis.features.selection import Selection, pair_tests
+from gclass.analysis.memory import Memory, Remember
 from gclass.analysis.naming import curve_noun, error_name, rule_name, sample_noun
 from gclass.analysis.settings import FDR_LEVELS, RULES, Settings
 from gclass.analysis.training import Pair, Study
-from gclass.analysis.validation import fitted_rule, level_path, pick_level, validate
+from gclass.analysis.validation import fitted_rule, level_path, levels_with, pick_level, validate
 from gclass.dataset import Dataset
 from gclass.evaluate import by_sample as pooling
 from gclass.evaluate.aims import Aims
@@ -34,24 +34,10 @@ from gclass.evaluate.interval import Estimate
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.path import FdrPath
 from gclass.evaluate.prediction import gaussian_prediction
-from gclass.types import Bools, Floats, Progress, no_progress
+from gclass.types import Floats, Progress, no_progress
 
-
-class Memory:
-    """Computes each call once. A `label` marks one that can report: the first gets `progress`."""
-
-    def __init__(self, progress: Progress | None = None) -> None:
-        self._known: dict[Hashable, Any] = {}
-        self._progress = progress
-
-    def __call__(
-        self, function: Callable[..., Any], *args: Hashable, label: str = "", **unkeyed: Any
-    ) -> Any:
-        if (function, args) not in self._known:
-            if label and self._progress:
-                unkeyed["progress"], self._progress = self._progress, None
-            self._known[function, args] = function(*args, **unkeyed)
-        return self._known[function, args]
+# At a laxer level, what passes is too often noise to be worth suggesting.
+_LAXEST_SUGGESTED = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +71,7 @@ class Analysis:
     data: Dataset
     settings: Settings = field(default_factory=Settings)
     aims: Aims = field(default_factory=Aims)
-    remember: Callable[..., Any] = field(default_factory=Memory, repr=False)
+    remember: Remember = field(default_factory=Memory, repr=False)
 
     def with_rule(self, rule: str) -> Self:
         """The same study under another rule, on the same folds."""
@@ -144,18 +130,21 @@ class Analysis:
 
     def count_headline(self, pair: Pair | None) -> Headline:
         """How many features the FDR rule selects for a pair, or for any pair."""
-        count = self.candidates(None).selected if pair is None else self.selection(pair).count
         scope = ", any pair" if pair is None else self._this_pair
-        return count_headline(self.settings, count, self.study.basis.size, scope)
+        return count_headline(self.settings, self._count(pair), self.study.basis.size, scope)
 
     def emptiness(self, pair: Pair | None = None) -> guesses.Emptiness | None:
         """Why the held-out calls of a pair, or of all classes, are guesses; None if they aren't."""
-        classes = self.study.data.classes
-        if not self.settings.traits.has_level:
-            return None
-        if pair is None and len(classes) > 2:
-            return guesses.guessed_classes(self.settings, self.by_curve)
-        return guesses.guessed_pair(self.selection(pair or (classes[0], classes[1])), self.by_curve)
+        if pair not in self._emptiness:
+            found = self._guessing(pair)
+            laxer = [each for each in FDR_LEVELS if self.settings.fdr < each <= _LAXEST_SUGGESTED]
+            mending = (level for level in laxer if not self._at(level)._guessing(pair))
+            self._emptiness[pair] = found and found._replace(level=next(mending, None))
+        return self._emptiness[pair]
+
+    def selects_nothing(self, pair: Pair | None) -> bool:
+        """Whether this is an FDR rule without a feature for the pair, or for any pair."""
+        return self.settings.traits.has_level and not self._count(pair)
 
     @property
     def fitted(self) -> Any:
@@ -214,14 +203,14 @@ class Analysis:
 
     def prediction_headline(self, pair: Pair) -> Headline:
         """A pair's balanced error if its held-out scores were Gaussian, beside the observed one."""
-        label = f"{rule_name(self.settings.rule)}, Gaussian prediction"
+        label = f"{rule_name(self.settings.rule)}, Gaussian prediction{self._this_pair}"
         predicted = gaussian_prediction(*self.by_curve.pair_scores(*pair)).error
         if math.isnan(predicted) or self.emptiness(pair):
             return Headline(label, "–", "too few held-out scores")
         note = f"balanced, by {self.curve_noun}"
         if self.differs_by_sample or self._this_pair:
             seen = self.by_curve.pair(*pair).balanced_error
-            note += f"; {'this pair has' if self._this_pair else 'observed'} {seen:.1%}"
+            note += f"; observed {seen:.1%}"
         return Headline(label, f"{predicted:.1%}", note)
 
     def score_headlines(self, pair: Pair) -> list[Headline]:
@@ -250,8 +239,10 @@ class Analysis:
 
     def across(self, column: str) -> pooling.SampleValidation:
         """The verdicts when each site, batch or day of a column is left out in turn."""
-        asked = (self.study, self._acting, column, self.aims)
-        return self.remember(_across, *asked, label="Leaving out each in turn")
+        if column not in self._across:
+            held_out = hold_out(self.study, self.settings, column, remember=self.remember)
+            self._across[column] = self._pooled(held_out)
+        return self._across[column]
 
     def across_headline(self, column: str) -> Headline:
         label = f"Across {column}, balanced, by {self.sample_noun}"
@@ -262,11 +253,10 @@ class Analysis:
         alone = self.remember(subgroups.study_covariates, self.study, tuple(columns), self.aims)
         return share_headline(f"Covariates alone, balanced, by {self.sample_noun}", alone.error)
 
-    @property
+    @cached_property
     def audit(self) -> Audit:
         """The audit's findings, with this rule's error across batches."""
-        asked = (self.study, self._acting, self.aims)
-        return self.remember(_audit, *asked, label="Validating across batches")
+        return audit_study(self.study, self.settings, aims=self.aims, remember=self.remember)
 
     def comparison(self) -> pd.DataFrame:
         """A row for each rule: its `error`, and its errors by curve."""
@@ -286,17 +276,36 @@ class Analysis:
     def _odd_levels(self) -> tuple[tuple[float, ...], ...]:
         """The path's levels as a further argument, unless they are the standard ones."""
         level = self.settings.fdr
-        return () if level in FDR_LEVELS else (tuple(sorted({*FDR_LEVELS, level})),)
+        return () if level in FDR_LEVELS else (levels_with(level),)
 
     @property
     def _this_pair(self) -> str:
         return ", this pair" * (len(self.study.data.classes) > 2)
 
+    @cached_property
+    def _emptiness(self) -> dict[Pair | None, guesses.Emptiness | None]:
+        return {}
+
+    @cached_property
+    def _across(self) -> dict[str, pooling.SampleValidation]:
+        return {}
+
+    def _at(self, level: float) -> Self:
+        return replace(self, settings=replace(self.settings, fdr=level))
+
+    def _count(self, pair: Pair | None) -> int:
+        return self.candidates(None).selected if pair is None else self.selection(pair).count
+
+    def _guessing(self, pair: Pair | None) -> guesses.Emptiness | None:
+        classes = self.study.data.classes
+        if not self.settings.traits.has_level:
+            return None
+        if pair is None and len(classes) > 2:
+            return guesses.guessed_classes(self.settings, self.by_curve)
+        return guesses.guessed_pair(self.selection(pair or (classes[0], classes[1])), self.by_curve)
+
     def _pooled(self, held_out: Validation) -> pooling.SampleValidation:
-        # Which curves are odd depends on the folds alone, so another level seldom finds them again.
-        folds = crc32(held_out.fold.tobytes())
-        is_odd = self.remember(_odd_curves, self.study, folds, held_out=held_out)
-        return pooling.by_sample(held_out, self.aims, is_odd)
+        return pool_validation(self.study, held_out, self.aims, self.remember)
 
     def _error_of(self, held_out: Validation) -> Estimate:
         if differs_by_sample(held_out, self.aims):
@@ -306,10 +315,6 @@ class Analysis:
 
 def _by_curve(held_out: Validation) -> Estimate:
     return Estimate(held_out.balanced_error, *held_out.interval)
-
-
-def _odd_curves(study: Study, _folds: int, held_out: Validation) -> Bools | None:
-    return odd_curves(study, held_out)
 
 
 def _errors(
@@ -334,13 +339,3 @@ def _error_curve(
     errors: list[Estimate],
 ) -> ErrorCurve:
     return error_curve(study, path, pair, *rule, errors)
-
-
-def _across(
-    study: Study, settings: Settings, name: str, aims: Aims, progress: Progress = no_progress
-) -> pooling.SampleValidation:
-    return pool_validation(study, hold_out(study, settings, name, progress), aims)
-
-
-def _audit(study: Study, settings: Settings, aims: Aims, progress: Progress = no_progress) -> Audit:
-    return audit_study(study, settings, progress, aims=aims)

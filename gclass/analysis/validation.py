@@ -15,7 +15,7 @@ from gclass.evaluate.path import FdrPath, fdr_path
 from gclass.evaluate.tuning import FdrChoice, choose_fdr
 from gclass.evaluate.validation import cross_validate, fitted_copy, validate_on
 from gclass.prepare import fold_values, in_folds
-from gclass.types import Progress, no_progress
+from gclass.types import Ints, Progress, no_progress
 
 
 def validate(
@@ -80,8 +80,10 @@ def level_path(
     variant: str,
     levels: tuple[float, ...] = FDR_LEVELS,
     progress: Progress = no_progress,
+    *,
+    folds: Ints | None = None,
 ) -> FdrPath:
-    """The FDR rule's held-out predictions at every level, on the study's folds."""
+    """The FDR rule's held-out predictions at every level, by default on the study's folds."""
     steps, values = in_folds(study.data)
     return fdr_path(
         study.coefficients if steps is None else values,
@@ -92,9 +94,14 @@ def level_path(
         steps=steps,
         quadratic=quadratic,
         variant=variant,
-        folds=study.splits,
+        folds=study.splits if folds is None else folds,
         progress=progress,
     )
+
+
+def levels_with(level: float) -> tuple[float, ...]:
+    """The standard FDR levels and this one, ascending."""
+    return tuple(sorted({*FDR_LEVELS, level}))
 
 
 def pick_level(

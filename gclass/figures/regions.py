@@ -33,11 +33,14 @@ def drawn(regions: Regions) -> Ints:
 def regions_caption(regions: Regions, rule: str, noun: str) -> str:
     """What `regions_figure` draws. `rule` is as in "the adaptive rule", and `noun` is one row's."""
     wrong, guessed, shown = int(regions.wrong.sum()), int(regions.guessed.sum()), drawn(regions)
-    among = " between these two" * (len(regions.codes) < len(regions.data.classes))
-    said = f"{regions.about} Rings: the {counted(wrong, noun, f'{noun}s')} that {rule}, held out "
-    said += f"and on all its features, calls wrongly{among}."
+    among = " between these two classes" * (len(regions.codes) < len(regions.data.classes))
+    calls = f"Held out and with all its features, {rule} calls"
+    if wrong:
+        said = f"{regions.about} {calls} {counted(wrong, noun, f'{noun}s')} wrongly{among} (rings)."
+    else:
+        said = f"{regions.about} {calls} no {noun} wrongly{among}."
     if guessed:
-        said += f" Squares: the {guessed:,} that it can only guess."
+        said += f" It can only guess at {guessed:,} (squares)."
     if len(shown) < len(regions.rows):
         rings = int(regions.wrong[shown].sum())
         errors = "all errors" if rings == wrong else f"{rings:,} of the errors"

@@ -9,7 +9,8 @@ import numpy as np
 from gclass.analysis import quality
 from gclass.analysis.envelopes import class_envelopes
 from gclass.analysis.error.held_out import caveats, pair_table
-from gclass.analysis.results import Analysis, Memory
+from gclass.analysis.memory import Memory
+from gclass.analysis.results import Analysis
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import Pair
 from gclass.audit import audited

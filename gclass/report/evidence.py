@@ -3,7 +3,6 @@
 from typing import Any
 
 from gclass.analysis.envelopes import class_envelopes
-from gclass.analysis.error.guesses import empty_selection
 from gclass.analysis.error.headline import the_rule
 from gclass.analysis.features import named
 from gclass.analysis.features.bands import ABOUT
@@ -12,7 +11,7 @@ from gclass.analysis.training import Pair
 from gclass.errors import InputError
 from gclass.figures.features.bands import evidence_caption, evidence_figure
 from gclass.figures.features.selection import feature_map, map_caption
-from gclass.figures.features.volcano import VOLCANO_CAPTION, volcano_figure
+from gclass.figures.features.volcano import volcano_caption, volcano_figure
 from gclass.figures.regions import regions_caption, regions_figure
 from gclass.report.tables import first_rows
 
@@ -22,7 +21,7 @@ def evidence_section(analysis: Analysis, pair: Pair) -> dict[str, Any]:
     data = analysis.study.data
     if not data.is_curve:
         tests = analysis.remember(named.rank_tests, analysis.study, pair)
-        caption = f"By {analysis.sample_noun}, whatever the rule. {VOLCANO_CAPTION}"
+        caption = volcano_caption(analysis.sample_noun)
         return {
             "title": "Rank tests",
             "chart": (volcano_figure(tests, pair, data.classes, height=280), caption),
@@ -70,7 +69,7 @@ def feature_section(analysis: Analysis, pair: Pair) -> dict[str, Any]:
 
 def region_section(analysis: Analysis, pair: Pair) -> dict[str, Any]:
     """The plane of the two strongest features as a `chart`, or the `reason` why there is none."""
-    if analysis.settings.traits.has_level and empty_selection(analysis.selection(pair)):
+    if analysis.selects_nothing(pair):
         return {"reason": "Without a selected feature, there is no boundary to draw."}
     try:
         regions = analysis.feature_plane(pair)

@@ -200,7 +200,12 @@ def test_the_adaptive_rule_is_never_said_to_guess(open_page):
 def test_a_report_without_a_feature_draws_no_guesses():
     report = report_text(NOISE)
     assert "can only guess between a and b" in report
-    for absent in ("Brier score:", "held-out scores. The dot", "counts, shaded", "Rings:"):
+    for absent in (
+        "Brier score:",
+        "held-out scores. The dot",
+        "counts, shaded",
+        "with all its features",
+    ):
         assert absent not in report
 
 

@@ -6,17 +6,15 @@ import numpy as np
 
 from gclass.analysis.error.headline import the_rule
 from gclass.analysis.features.selection import Selection
-from gclass.analysis.settings import FDR_LEVELS, Settings
+from gclass.analysis.settings import Settings
 from gclass.evaluate.outcome import Validation
 from gclass.types import Floats
 
-# At a laxer level, what passes is too often noise to be worth suggesting.
-_LAXEST_SUGGESTED = 0.2
 _ADAPTIVE = "The adaptive rule needs no feature to pass on its own, and may do better."
 
 
 class Emptiness(NamedTuple):
-    """The reason with its remedy, and an FDR level that would select something, if there is one."""
+    """The reason with its remedy, and the lowest FDR level that would mend it, if one does."""
 
     text: str
     level: float | None = None
@@ -25,26 +23,19 @@ class Emptiness(NamedTuple):
         return self.text
 
 
-def empty_selection(selection: Selection) -> Emptiness | None:
-    """If the rule fitted to all of the pair's curves has no feature."""
-    if selection.count:
-        return None
-    lowest = selection.lowest_level
-    if np.isnan(lowest):
-        return Emptiness(f"{selection.emptiness()} Check the data for constant or copied curves.")
-    enough = [level for level in FDR_LEVELS if lowest <= level <= _LAXEST_SUGGESTED]
-    return Emptiness(f"{selection.emptiness()} {_ADAPTIVE}", min(enough, default=None))
-
-
 def guessed_pair(selection: Selection, held_out: Validation) -> Emptiness | None:
-    """If it has none, or most folds had none, so that the pair's held-out scores are guesses."""
+    """If the pair has no feature, or had none in most folds."""
+    if not selection.count and np.isnan(selection.lowest_level):
+        return Emptiness(f"{selection.emptiness()} Check the data for constant or copied curves.")
+    if not selection.count:
+        return Emptiness(f"{selection.emptiness()} {_ADAPTIVE}")
     first, second = selection.study.pair_codes(selection.pair)
-    if not selection.count or _judged(held_out)[first, second] > 0.5:
-        return empty_selection(selection)
+    if _judged(held_out)[first, second] > 0.5:
+        return None
     return Emptiness(
         f"At an FDR level of {selection.settings.fdr:g}, what passes on all the data seldom "
         f"passes with a fold left out, so {the_rule(selection.settings.rule)} mostly guesses "
-        f"between {' and '.join(selection.pair)}. A higher level may steady it. {_ADAPTIVE}"
+        f"between {' and '.join(selection.pair)}. {_ADAPTIVE}"
     )
 
 
@@ -55,8 +46,8 @@ def guessed_classes(settings: Settings, held_out: Validation) -> Emptiness | Non
         return None
     return Emptiness(
         f"At an FDR level of {settings.fdr:g}, no pair of classes has a feature that passes both "
-        f"on all the data and in most folds, so {the_rule(settings.rule)} can only guess. A higher "
-        f"level may select some. {_ADAPTIVE}"
+        f"on all the data and in most folds, so {the_rule(settings.rule)} can only guess. "
+        f"{_ADAPTIVE}"
     )
 
 

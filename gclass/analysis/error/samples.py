@@ -1,10 +1,12 @@
 """The error by sample or patient, in tables and in words."""
 
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
+from gclass.analysis.memory import Memory, Remember
 from gclass.analysis.settings import MOST_ACCURATE, Settings
 from gclass.analysis.training import Study
 from gclass.analysis.validation import validate
@@ -71,9 +73,16 @@ def validate_by_sample(
     return pool_validation(study, batches.hold_out(study, settings, hold_out, progress), aims)
 
 
-def pool_validation(study: Study, held_out: Validation, aims: Aims | None) -> SampleValidation:
+def pool_validation(
+    study: Study, held_out: Validation, aims: Aims | None, remember: Remember | None = None
+) -> SampleValidation:
     """The verdicts by sample, from the study's held-out curves."""
-    return by_sample(held_out, aims, odd_curves(study, held_out))
+    if not _has_replicates(held_out):
+        return by_sample(held_out, aims)
+    # Which curves are odd depends on the folds alone, so another level seldom finds them again.
+    folds = crc32(held_out.fold.tobytes())
+    is_odd = (remember or Memory())(_odd_curves, study, folds, held_out=held_out)
+    return by_sample(held_out, aims, is_odd)
 
 
 def pool(
@@ -92,9 +101,9 @@ def pool(
     return by_sample(judged, aims, novelty.strangeness(values) > 1, (folded, is_odd))
 
 
-def odd_curves(study: Study, held_out: Validation) -> Bools | None:
-    """The curves that a model would leave out of their sample; None without replicates."""
-    return _novelty(study, held_out)[1] if _has_replicates(held_out) else None
+def _odd_curves(study: Study, _folds: int, held_out: Validation) -> Bools:
+    """The curves that a model would leave out of their sample."""
+    return _novelty(study, held_out)[1]
 
 
 def differs_by_sample(held_out: Validation, aims: Aims) -> bool:

@@ -91,8 +91,8 @@ class EvidenceBands:
                 "The classes differ in places, but the rule uses none of them, so it has no bands."
             )
         return (
-            "No band differs between these classes beyond chance. Whatever the rule uses is too "
-            "weak, or too thinly spread, to place with this many samples."
+            "No band differs between these classes beyond chance. Any difference is too weak, "
+            "or too thinly spread, to place with this many samples."
         )
 
     def table(self) -> pd.DataFrame:

@@ -24,15 +24,16 @@ def comparison_figure(table: pd.DataFrame, classes: int) -> go.Figure:
         "marker": {"color": ACCENT, "size": 11},
         "error_x": {"array": high - errors, "arrayminus": errors - low, "color": ACCENT},
         "texttemplate": "%{x:.1%}",
-        "textposition": "top center",
+        "textposition": "top right",
         "cliponaxis": False,
         "hovertemplate": "%{y}: %{x:.1%}<extra></extra>",
     }
     guessing = {"x0": chance, "x1": chance, "yref": "paper", "y0": 0, "y1": 1}
-    label = {"x": chance, "yref": "paper", "y": 1, "xanchor": "right", "showarrow": False}
+    label = {"x": chance, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
     return new_figure(
         [markers],
-        280,
+        260,
+        margin={"l": 100, "r": 30, "t": 24, "b": 50},
         xaxis={
             "title": {"text": table.columns[1]},
             "tickformat": ".0%",

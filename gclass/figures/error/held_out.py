@@ -1,5 +1,7 @@
 """Held-out results: error against the FDR level, scores, ROC and confusion."""
 
+import textwrap
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -30,43 +32,50 @@ _GUIDE = {
     "y1": 1,
     "line": {"color": NEUTRAL, "dash": "dot"},
 }
-_MOST_CELL_LABELS = 12
+_MOST_CELL_LABELS, _MOST_WRAPPED = 12, 6
 
 
 def error_caption(analysis: Analysis) -> str:
     """What `error_figure` draws."""
+    predicted = (
+        "The Gaussian prediction comes from the same scores, so agreement only shows that they "
+        "look Gaussian. "
+    )
     return (
         f"Held-out errors of {the_rule(analysis.fdr_rule.settings.rule)}, which selects afresh in "
-        f"each of {analysis.study.fold.max() + 1} folds; the band is a 95% interval. The Gaussian "
-        "prediction comes from the same scores, so agreement only shows that they look Gaussian. "
-        "A fold that selects nothing guesses. The lowest point is optimistic."
+        f"each of {analysis.study.fold.max() + 1} folds; the band is a 95% interval. "
+        f"{predicted * analysis.settings.traits.has_level}The lowest point is optimistic."
     )
 
 
-def error_figure(analysis: Analysis, pair: Pair, height: int = 380) -> go.Figure:
+def error_figure(analysis: Analysis, pair: Pair, height: int = 360) -> go.Figure:
     """The headline error and the pair's above, and its features below, by FDR level.
 
     A rule without a level is drawn as a level line across the usual FDR rule's errors.
     """
     curve, settings = analysis.error_by_level(pair), analysis.settings
     stops, (errors, low, high) = np.arange(len(curve.levels), dtype=float), curve.errors.T
+    unit, pair_unit = (
+        name.removeprefix("Balanced error ") for name in (curve.name, curve.pair_name)
+    )
     traces = [
         shaded(stops, low, high, ACCENT),
-        line(stops, errors, ACCENT, rule_name(analysis.fdr_rule.settings.rule)),
+        line(stops, errors, ACCENT, f"{rule_name(analysis.fdr_rule.settings.rule)}, {unit}"),
     ]
-    if curve.has_own_pair:
-        own = curve.pair_name.removeprefix("Balanced error ").capitalize()
-        traces.append(line(stops, curve.observed, CONTRAST, own, width=1.2))
-    prediction = "Its Gaussian prediction" if curve.has_own_pair else "Gaussian prediction"
-    traces.append(line(stops, curve.predicted, CONTRAST, prediction, dash="dash", width=1.2))
-    lower = {"yaxis": "y2", "showlegend": False}
-    traces.append(line(stops, curve.selected, NEUTRAL, "Features selected", **lower))
     here, shapes = float(np.searchsorted(curve.levels, settings.fdr)), []
     if settings.traits.has_level:
+        if curve.has_own_pair:
+            traces.append(line(stops, curve.observed, CONTRAST, pair_unit.capitalize(), width=1.2))
+        prediction = "Its Gaussian prediction" if curve.has_own_pair else "Gaussian prediction"
+        traces.append(line(stops, curve.predicted, CONTRAST, prediction, dash="dash", width=1.2))
         shapes.append(_GUIDE | {"x0": here, "x1": here})
     else:
         level = np.full(len(stops), analysis.error.value)
-        traces.append(line(stops, level, NEUTRAL, rule_name(settings.rule), legendrank=1))
+        traces.append(
+            line(stops, level, CONTRAST, f"{rule_name(settings.rule)}, which has no level")
+        )
+    lower = {"yaxis": "y2", "showlegend": False}
+    traces.append(line(stops, curve.selected, NEUTRAL, "Features selected", **lower))
     return new_figure(
         traces,
         height,
@@ -78,7 +87,7 @@ def error_figure(analysis: Analysis, pair: Pair, height: int = 380) -> go.Figure
         },
         yaxis={
             "domain": [0.28, 1],
-            "title": {"text": curve.name.replace(" by ", "<br>by ")},
+            "title": {"text": "Balanced error"},
             "tickformat": ".0%",
             "hoverformat": ".1%",
             "rangemode": "tozero",
@@ -151,12 +160,22 @@ def roc_figure(validation: Validation, pair: Pair, height: int = 320) -> go.Figu
     )
 
 
+def _tick(name: str, classes: int) -> str:
+    """A class's name, on two lines where there are few enough classes to have room for that."""
+    lines = 2 if classes <= _MOST_WRAPPED else 1
+    return "<br>".join(
+        map(plain, textwrap.wrap(name, 28 // lines, max_lines=lines, placeholder="…"))
+    )
+
+
 def confusion_caption(analysis: Analysis, *, by_sample: bool) -> str:
     """What `confusion_figure` draws."""
     held_out = analysis.by_sample.held_out if by_sample else analysis.by_curve
     guessed = int(held_out.undecided.sum())
+    is_divided = by_sample and analysis.by_sample.samples < len(held_out.truth)
     return (
         f"{analysis.subject(by_sample=by_sample)}: counts, shaded by their share of the true class."
+        + " One with curves of several classes counts in each." * is_divided
         + f" The {guessed:,} that it could only guess are shared out evenly." * bool(guessed)
     )
 
@@ -166,7 +185,7 @@ def confusion_figure(validation: Validation, height: int, noun: str) -> go.Figur
     counts = validation.confusion
     names = {
         "tickvals": list(range(len(counts))),
-        "ticktext": [plain(name) for name in validation.classes],
+        "ticktext": [_tick(name, len(counts)) for name in validation.classes],
         "showgrid": False,
     }
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -203,6 +222,7 @@ def confusion_figure(validation: Validation, height: int, noun: str) -> go.Figur
         [cells, numbers],
         height,
         showlegend=False,
+        margin={"l": 80, "r": 20, "t": 28, "b": 60},
         hoverdistance=-1 if has_room else 10,
         xaxis={"title": {"text": f"Held-out call, by {noun}"}, "range": ends} | names,
         yaxis={"title": {"text": "True class"}, "range": ends[::-1]} | names,

@@ -43,7 +43,7 @@ def map_caption(selection: Selection) -> str:
 
 
 def feature_map(
-    selection: Selection, discriminant: Floats, bands: Mapping[str, Envelope], height: int = 400
+    selection: Selection, discriminant: Floats, bands: Mapping[str, Envelope], height: int = 385
 ) -> go.Figure:
     """Class means, the selected coefficients by position and scale, and the discriminant."""
     study, data, basis = selection.study, selection.study.data, selection.study.basis
@@ -83,9 +83,12 @@ def feature_map(
                 "hoverinfo": "text",
             }
         )
-    traces.append(
-        series(data, discriminant, ACCENT, "Weight", yaxis="y3", width=1.3, showlegend=False)
-    )
+    weights = series(data, discriminant, ACCENT, "Weight", yaxis="y3", width=1.3, showlegend=False)
+    if not data.is_curve:
+        # Thousands of dots at zero would say nothing, slowly.
+        used = np.flatnonzero(weights["y"])
+        weights |= {key: np.asarray(weights[key])[used] for key in ("x", "y", "text")}
+    traces.append(weights)
     return new_figure(
         traces,
         height,

@@ -11,11 +11,15 @@ from gclass.analysis.features.named import ADJUSTED, EFFECT, FOLD_CHANGE, SIGNIF
 from gclass.analysis.training import Pair
 from gclass.figures.style import NEUTRAL, class_colours, new_figure, plain
 
-VOLCANO_CAPTION = (
-    f"Each dot is a feature. Those above the dashed line pass the rank test at an FDR level of "
-    f"{SIGNIFICANT:g}, and have the colour of the class that has more."
-)
 _MOST_DOTS, _MOST_NAMED, _LONGEST_NAME = 3000, 10, 24
+
+
+def volcano_caption(noun: str) -> str:
+    """What `volcano_figure` draws; `noun` is one sample's."""
+    return (
+        f"Rank tests by {noun}, which no rule has a part in. Features above the dashed line pass "
+        f"at an FDR level of {SIGNIFICANT:g}, and have the colour of the class that has more."
+    )
 
 
 def volcano_figure(

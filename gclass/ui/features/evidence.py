@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from gclass.analysis.error.guesses import empty_selection
 from gclass.analysis.features import bands, named
 from gclass.figures.features.bands import evidence_caption, evidence_figure
-from gclass.figures.features.volcano import VOLCANO_CAPTION, volcano_figure
+from gclass.figures.features.volcano import volcano_caption, volcano_figure
 from gclass.ui.features.detail import feature_chart
 from gclass.ui.shell import results
 from gclass.ui.shell.cache import cached
@@ -23,8 +22,8 @@ def pair_bands(space: Workspace) -> bands.EvidenceBands:
 
 def selects_nothing(space: Workspace) -> bool:
     """Whether the rule is an FDR rule without a feature for the pair; if so, the page says it."""
-    has_level = space.settings.traits.has_level
-    return has_level and empty_state(empty_selection(results.selection(space)))
+    analysis = results.analysis(space)
+    return analysis.selects_nothing(space.pair) and empty_state(analysis.emptiness(space.pair))
 
 
 def bands_panel(space: Workspace) -> None:
@@ -50,7 +49,7 @@ def named_panel(space: Workspace) -> None:
     selects_nothing(space)
     study, pair = space.study, space.pair
     tests = cached(named.rank_tests, study, pair)
-    about = f"By {results.analysis(space).sample_noun}, whatever the rule. {VOLCANO_CAPTION}"
+    about = volcano_caption(results.analysis(space).sample_noun)
     figure = volcano_figure(tests, pair, study.data.classes, height=300)
     feature_chart(space, figure, about, key="volcano")
     formats = {named.FOLD_CHANGE: "%.3g", named.EFFECT: "%+.2f"}

@@ -3,10 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from gclass.analysis.error.guesses import Emptiness, empty_selection
 from gclass.analysis.error.headline import the_rule
 from gclass.analysis.regions import Regions
-from gclass.analysis.training import Pair
 from gclass.figures.regions import regions_caption, regions_figure
 from gclass.ui.regions.plane import feature_controls
 from gclass.ui.shell import results
@@ -31,8 +29,10 @@ def regions_page(space: Workspace) -> None:
     with top:
         lead_with_error(space, [analysis.count_headline(pair)] if has_level else [])
     code = [f"print(analysis.count_headline({subject}))"] * has_level
+    # A plane needs selected features, and a pair's held-out scores need them in the folds too.
+    is_doubtful = analysis.selects_nothing(pair) or (on_scores and pair is not None)
     with plot:
-        is_empty = empty_state(_emptiness(space, pair, on_scores))
+        is_empty = is_doubtful and empty_state(analysis.emptiness(pair))
     if not is_empty:
         if on_scores:
             regions, call = analysis.score_plane(pair), f"score_plane({subject})"
@@ -43,7 +43,7 @@ def regions_page(space: Workspace) -> None:
             call = f"feature_plane({subject}, {features})"
         code.append(f"curves = analysis.{call}.table()")
         with controls:
-            asked = _error_button(regions)
+            asked = _error_button(regions, analysis.curve_noun)
         with plot:
             caption = regions_caption(regions, the_rule(space.settings.rule), analysis.curve_noun)
             caption = f"{plain(caption)} Click a point to open it."
@@ -55,20 +55,10 @@ def regions_page(space: Workspace) -> None:
     reproduce(space, lambda: "\n".join(code))
 
 
-def _emptiness(space: Workspace, pair: Pair | None, on_scores: bool) -> Emptiness | None:
-    """A plane of features needs some to be selected, and a pair's scores need its folds' too."""
-    analysis = results.analysis(space)
-    if not space.settings.traits.has_level:
-        return None
-    if pair is None:
-        return None if analysis.candidates(None).selected else analysis.emptiness()
-    return analysis.emptiness(pair) if on_scores else empty_selection(analysis.selection(pair))
-
-
-def _error_button(regions: Regions) -> list[int]:
+def _error_button(regions: Regions, noun: str) -> list[int]:
     """The rows of all the plane's errors, the worst first, once they are asked for."""
     wrong = np.flatnonzero(regions.wrong)
-    label = f"Open the {counted(len(wrong), 'wrong call', 'wrong calls')}"
-    if not len(wrong) or not st.button(label, key="open_errors", icon=":material/search:"):
+    label = f"Open the {counted(len(wrong), noun, f'{noun}s')} called wrongly"
+    if not len(wrong) or not st.button(label, key="open_errors", wrap=True):
         return []
     return regions.rows[wrong[np.argsort(regions.margin[wrong], kind="stable")]].tolist()

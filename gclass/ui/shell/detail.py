@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gclass.analysis.error.headline import the_rule
+from gclass.analysis.naming import curve_noun
 from gclass.figures.curves import bands_figure
 from gclass.ui.shell import results
 from gclass.ui.shell.failures import explained
@@ -42,7 +43,7 @@ def drawer(title: str, draw: Callable[[], None]) -> None:
 def open_curves(space: Workspace, rows: Sequence[int]) -> None:
     """The drawer for these rows of the study, one at a time, each of which can be excluded."""
     if len(rows):
-        noun = results.analysis(space).curve_noun if space.study.data.groups is None else "curve"
+        noun = results.analysis(space).curve_noun
         title = noun.capitalize() if len(rows) == 1 else f"{len(rows):,} {noun}s"
         drawer(title, lambda: _curves(space, [int(row) for row in rows]))
 
@@ -74,7 +75,7 @@ def _curves(space: Workspace, rows: list[int]) -> None:
             basis = f"From all the curves of {analysis.sample_noun} {data.groups[row]}"
         said += f" {basis}, it {_verdict(pooled)}."
     st.markdown(f"**{plain(id)}** is {plain(truth)}. {plain(said)}")
-    if st.button("Exclude this curve", icon=":material/block:"):
+    if st.button(f"Exclude this {curve_noun(data)}", icon=":material/block:"):
         if saving(space.cohort.edit)(lambda edits: edits.excluding([id]), f"Exclude {id}"):
             st.session_state["travelled"] = f"Excluded {id}. Undo is at the top of the sidebar."
         _close()

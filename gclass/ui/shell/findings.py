@@ -4,10 +4,8 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from gclass.audit import findings
 from gclass.notes import Kind, Note, reworded
 from gclass.ui.shell import results
-from gclass.ui.shell.cache import cached
 from gclass.ui.shell.state import Workspace
 from gclass.ui.shell.widgets import plain
 from gclass.ui.shell.wording import as_control
@@ -15,9 +13,6 @@ from gclass.ui.shell.wording import as_control
 
 def study_findings(space: Workspace) -> list[Note]:
     """All that the audit says, with the sidebar's rule's error across batches."""
-    data = space.study.data
-    if data.batch_column is None:
-        return cached(findings, data)
     return results.analysis(space).audit.findings
 
 

@@ -14,7 +14,7 @@ from gclass.ui.shell import results
 from gclass.ui.shell.failures import explained
 from gclass.ui.shell.findings import headline_findings
 from gclass.ui.shell.state import Workspace, set_control
-from gclass.ui.shell.widgets import headline, opened, plain, tabs
+from gclass.ui.shell.widgets import headline, opened, plain, tabs, wrapping_columns
 
 
 class View(NamedTuple):
@@ -58,8 +58,9 @@ def empty_state(emptiness: Emptiness | None) -> bool:
     """Say why there is nothing to show and offer the remedies, if that is so."""
     if emptiness is None:
         return False
-    st.info(plain(emptiness.text), icon=":material/filter_alt_off:")
-    with st.container(horizontal=True):
+    reason, remedies = wrapping_columns([4, 1], 170, key="empty_state")
+    reason.info(plain(emptiness.text), icon=":material/filter_alt_off:")
+    with remedies, st.container(horizontal=True, gap="xsmall"):
         adaptive = ("rule", MOST_ACCURATE)
         st.button("Use the adaptive rule", on_click=set_control, args=adaptive, type="primary")
         if level := emptiness.level:
