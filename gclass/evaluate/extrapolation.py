@@ -42,7 +42,7 @@ def extrapolate(
 
     reach = 4 * np.hypot(noise, _MISFIT)
     span = np.clip([seen[-1] - reach, seen[-1] + reach], 1e-3, np.arcsin(chance**0.5) - 1e-3)
-    now = -ndtri(np.sin(rng.uniform(*span, (_CURVES, 1))) ** 2 / (2 * chance))
+    now = -ndtri(np.sin(rng.uniform(span[0], span[1], (_CURVES, 1))) ** 2 / (2 * chance))
     slope = _SLOPE * rng.lognormal(0, _SLOPE_SCATTER, now.shape)
     fading = rng.uniform(*_FADING, now.shape)
 

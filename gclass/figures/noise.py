@@ -83,7 +83,7 @@ def regions_figure(
     pale = [translucent(colours[name], 0.16) for name in view.pair]
     scale = [[0, pale[0]], [0.5, pale[0]], [0.5, pale[1]], [1, pale[1]]]
     # A heat map, because a contour paints one translucent fill over the other.
-    tint = {"type": "heatmap", "x": view.across, "y": view.up, "colorscale": scale}
+    tint: dict[str, Any] = {"type": "heatmap", "x": view.across, "y": view.up, "colorscale": scale}
     tint |= {"zmin": 0, "zmax": 1, "showscale": False, "hoverinfo": "skip"}
     traces = []
     for panel, regions in (("x", naive), ("x2", corrected)):
@@ -104,8 +104,8 @@ def regions_figure(
             shown = {"visible": "legendonly" if number else True, "xaxis": panel}
             traces.append(boundary(view.across, view.up, region.scores, name, **shown))
         if before:
-            grid = view.across, view.up
-            traces.append(boundary(*grid, before.scores, "Before the noise", **place))
+            name = "Before the noise"
+            traces.append(boundary(view.across, view.up, before.scores, name, **place))
     across, up = (
         axis(plain(name), range=[grid[0], grid[-1]], showgrid=False)
         for name, grid in zip(view.names, (view.across, view.up), strict=True)

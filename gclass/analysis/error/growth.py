@@ -236,7 +236,8 @@ def growth_of(
     errors, present = np.append(measured / rounds, now.value), study.sample.max() + 1
     samples, noun = samples_per_class(study.codes, study.sample), sample_noun(study.data)
 
-    obstacle, forecast = _obstacle(now, len(samples), len(shares), noun), np.empty((3, 0))
+    obstacle = _obstacle(now, len(samples), len(shares), noun)
+    forecast: Floats = np.empty((3, 0))
     if not obstacle:
         splits = np.append(rounds, len(study.splits))
         forecast = extrapolate(sizes, errors, splits, samples, np.array(AHEAD))

@@ -145,9 +145,9 @@ class NoiseTrials:
     def copies(self, fold: _Fold, added: Floats, restoring: bool) -> tuple[Floats, Floats, Floats]:
         """A fold's curves with noise (..., curves, p), prepared, and their `noise` and `misfit`."""
         shape = added.shape[:-1]
-        noisy = (self.curves.values[fold.places] + added).reshape(-1, added.shape[-1])
+        noisy: Floats = (self.curves.values[fold.places] + added).reshape(-1, added.shape[-1])
         noise: Floats = np.zeros(len(noisy))
-        misfit = noise
+        misfit: Floats = noise
         if restoring and fold.restorer:
             noisy, noise, _, _, misfit = fold.restorer.restore(noisy)
         curves = self.curves.take(np.resize(fold.places, len(noisy))).holding(noisy)

@@ -12,14 +12,14 @@ _HEIGHT = 300
 def growth_figure(growth: Growth, error_title: str, target: float | None = None) -> go.Figure:
     """The error against the number of samples, with the present interval and a target."""
     value, low, high = growth.now
-    hover = {"hovertemplate": f"%{{x:,.0f}} {growth.noun}s: %{{y:.1%}}<extra></extra>"}
-    marked = hover | {"mode": "lines+markers", "cliponaxis": False}
+    hover = f"%{{x:,.0f}} {growth.noun}s: %{{y:.1%}}<extra></extra>"
+    marked = {"hovertemplate": hover, "mode": "lines+markers", "cliponaxis": False}
     traces = [line(growth.samples, growth.errors, ACCENT, "Measured", **marked)]
     if len(growth.ahead):
         onward = np.append(growth.present, growth.ahead), np.append(value, growth.forecast[0])
         traces += [
             shaded(growth.ahead, growth.forecast[1], growth.forecast[2], ACCENT),
-            line(*onward, ACCENT, "Forecast", dash="dash", **hover),
+            line(onward[0], onward[1], ACCENT, "Forecast", dash="dash", hovertemplate=hover),
         ]
     sizes = np.append(growth.samples, growth.ahead)
     if target is not None:

@@ -133,8 +133,9 @@ def _twin_path(space: Workspace) -> TwinPath:
 
 
 def _true_angles(space: Workspace) -> dict[float, float] | None:
-    truth, study = space.truth, space.study
-    return truth and cached(_known_angles, study, space.pair, space.settings.variant, truth=truth)
+    if space.truth is None:
+        return None
+    return cached(_known_angles, space.study, space.pair, space.settings.variant, truth=space.truth)
 
 
 def _known_angles(study: Study, pair: Pair, variant: str, truth: Truth) -> dict[float, float]:

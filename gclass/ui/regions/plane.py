@@ -13,9 +13,10 @@ _AXES = ("across", "upward")
 def feature_controls(space: Workspace, offered: Candidates) -> tuple[int, int]:
     """Across and Upward. The strongest two are shown until one is chosen; then both stay."""
     study, planes = space.study, _planes(space)
-    held = planes.get(_features_meant(space), ())
-    is_usable = len(set(held) & set(offered.features.tolist())) == 2
-    plane = held if is_usable else (offered.choices[0], offered.choices[1])
+    held = planes.get(_features_meant(space))
+    if held and len(set(held) & set(offered.features.tolist())) < 2:
+        held = None
+    plane = held or (offered.choices[0], offered.choices[1])
 
     def choose(side: int, feature: int) -> None:
         chosen = (feature, plane[1]) if side == 0 else (plane[0], feature)
@@ -25,7 +26,7 @@ def feature_controls(space: Workspace, offered: Candidates) -> tuple[int, int]:
     for side, axis in enumerate(_AXES):
         saved = bound(f"plane_{axis}", plane[side], lambda new, side=side: choose(side, new))  # type: ignore[misc]
         st.selectbox(axis.capitalize(), list(names), format_func=names.__getitem__, **saved)
-        keep_in_url(axis, str(plane[side]) if is_usable else None)
+        keep_in_url(axis, str(plane[side]) if held else None)
     return plane
 
 

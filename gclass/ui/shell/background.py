@@ -91,7 +91,7 @@ def _watch(awaited: list[_Awaited]) -> None:
     for job, label, bar in awaited:
         bar.progress(min(max(float(job.fraction), 0.0), 1.0), label)
     # The page's own run must end first, or what the last page left would stay.
-    if st.runtime.scriptrunner.get_script_run_ctx().fragment_ids_this_run and any(
-        each.job.wait(_PATIENCE_S / len(awaited)) for each in awaited
-    ):
+    context = st.runtime.scriptrunner.get_script_run_ctx()
+    is_polling = context and context.fragment_ids_this_run
+    if is_polling and any(each.job.wait(_PATIENCE_S / len(awaited)) for each in awaited):
         st.rerun()

@@ -8,10 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 from gclass.analysis import summary
 from gclass.analysis.features import named
 from gclass.analysis.features.bands import EvidenceBands
-from gclass.analysis.naming import sample_count
+from gclass.analysis.naming import sample_count, sample_noun
 from gclass.analysis.quality import warnings
 from gclass.figures.features.bands import evidence_figure
-from gclass.figures.features.volcano import VOLCANO_CAPTION, volcano_figure
+from gclass.figures.features.volcano import volcano_caption, volcano_figure
 from gclass.notes import Kind, Note
 from gclass.ui.shell import results
 from gclass.ui.shell.background import arriving
@@ -70,7 +70,7 @@ def _features(space: Workspace, drawing: DeltaGenerator) -> None:
         _listed(summary.features_in_words(tests), named.summary(tests))
         figure = volcano_figure(tests, space.pair, space.study.data.classes, _HEIGHT)
         with drawing:
-            chart(figure, VOLCANO_CAPTION, key="summary_features")
+            chart(figure, volcano_caption(sample_noun(space.data)), key="summary_features")
 
 
 def _listed(lines: Iterable[str], remark: str) -> None:
