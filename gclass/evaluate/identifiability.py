@@ -7,8 +7,9 @@ large, so the estimate needs either many samples or independent features.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gclass.evaluate.twin.covariance import principal_axes
+from gclass.evaluate.principal_axes import principal_axes
 from gclass.rules import class_moments
 from gclass.rules.moments import sample_codes
 from gclass.types import Floats, Ints
@@ -36,23 +37,13 @@ class SeparationEstimate:
 
 
 def estimate_separation(
-    features: Floats, codes: Ints, groups: np.ndarray | None = None
+    features: Floats, codes: Ints, groups: ArrayLike | None = None
 ) -> SeparationEstimate:
     """Estimate r from features (n, p) without gaps, of two classes coded 0 and 1."""
-    if groups is not None:  # The bias corrections hold for independent rows: one per sample.
-        rows = np.unique(sample_codes(groups, len(codes)) * 2 + codes, return_index=True)[1]
-        features, codes = features[rows], codes[rows]
-    moments = class_moments(features, codes)
-    varying = np.all(moments.variance > 0, axis=0)
-    n, p = len(codes), int(varying.sum())
+    residuals, difference, noise = _standardised(features, codes, groups)
+    n, p = residuals.shape
     if n <= _SPARE_SAMPLES or not p:
         return SeparationEstimate(np.nan, "too few samples, or no feature that varies")
-    counts = moments.count[:, 0]
-    deviation = np.sqrt(np.average(moments.variance[:, varying], axis=0, weights=counts - 1))
-    residuals = (features - moments.mean[codes])[:, varying] / (deviation * np.sqrt(n - 2))
-    difference = (moments.mean[1] - moments.mean[0])[varying] / deviation
-    noise = float(np.sum(1 / counts))
-
     if p <= min(n - _SPARE_SAMPLES, _LARGEST_MATRIX):
         square, error = _with_any_covariance(residuals, difference, noise)
         if square > _STANDARD_ERRORS * error:
@@ -64,6 +55,33 @@ def estimate_separation(
     if square <= _STANDARD_ERRORS * np.sqrt(2 * p * noise**2 + 4 * noise * max(square, 0)):
         return SeparationEstimate(np.nan, "the class difference does not stand out from its noise")
     return SeparationEstimate(square**0.5, "assuming independent features")
+
+
+def square_separation(
+    features: Floats, codes: Ints, groups: ArrayLike | None = None
+) -> tuple[float, float] | None:
+    """r² and its standard error for any covariance; None without two samples for each feature."""
+    if len(codes) < 2 * features.shape[1]:
+        return None
+    residuals, difference, noise = _standardised(features, codes, groups)
+    n, p = residuals.shape
+    is_enough = 0 < p <= min(n / 2 - _SPARE_SAMPLES, _LARGEST_MATRIX)
+    return _with_any_covariance(residuals, difference, noise) if is_enough else None
+
+
+def _standardised(
+    features: Floats, codes: Ints, groups: ArrayLike | None
+) -> tuple[Floats, Floats, float]:
+    """Residuals of length 1 and the class difference in the features that vary, and its noise."""
+    if groups is not None:  # The bias corrections hold for independent rows: one per sample.
+        rows = np.unique(sample_codes(groups, len(codes)) * 2 + codes, return_index=True)[1]
+        features, codes = features[rows], codes[rows]
+    moments = class_moments(features, codes)
+    varying, counts = np.all(moments.variance > 0, axis=0), moments.count[:, 0]
+    deviation = np.sqrt(np.average(moments.variance[:, varying], axis=0, weights=counts - 1))
+    residuals = (features - moments.mean[codes])[:, varying] / (deviation * np.sqrt(len(codes) - 2))
+    difference = (moments.mean[1] - moments.mean[0])[varying] / deviation
+    return residuals, difference, float(np.sum(1 / counts))
 
 
 def _with_any_covariance(

@@ -100,8 +100,9 @@ def twin_path(
     """
     ascending, multiples = np.unique(check_levels(levels)), np.unique(np.asarray(sizes, float))
     check_option("variant", variant, VARIANTS)
-    rng = np.random.default_rng(seed)
-    pair = summarise_pair(X, y, groups, wavelet, rng, variant)
+    # Apart, so that the number of replicates has no say in the posterior's random numbers.
+    shuffling, rng = np.random.default_rng(seed).spawn(2)
+    pair = summarise_pair(X, y, groups, wavelet, shuffling, variant)
     usable = multiples[multiples * pair.samples.min() >= 2]
     if not len(usable) or not np.all(np.isfinite(multiples)):
         raise SettingError(

@@ -4,12 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gclass.evaluate.twin.covariance import Factors, fit_factors
-from gclass.evaluate.twin.pair import Pair
-from gclass.evaluate.twin.shrinkage import shrink_alike, shrink_along_trend
-from gclass.types import Floats
+from gclass.evaluate.twin.covariance import Factors, fit_factors, smallest_root
+from gclass.evaluate.twin.pair import Pair, bands_of
+from gclass.evaluate.twin.signal import draw_signal
+from gclass.types import Floats, Ints
+from gclass.wavelets import WaveletBasis, wavelet_basis
 
-_BACKFITTING_STEPS = 3
+# The best rule's spread is uncertain together with the fitted one's, but it is not the same: the
+# power of it that r shares, and the deviation of log r that is its own.
+_SHARED_SPREAD, _OWN_SPREAD = 0.7, 0.05
+# The most of a direct estimate's standard error that goes with the fitted rule's.
+_SHARED_ERROR = 0.8
+# How much of the way to Stein's estimate a draw may go.
+_TRUST = (0.2, 1.2)
 # About where a statistic starts to pass an FDR test.
 _STRONG = 3.0
 
@@ -33,60 +40,60 @@ class PosteriorDraws:
 
 
 def draw_posterior(pair: Pair, draws: int, rng: np.random.Generator) -> PosteriorDraws:
-    """Draw from the posterior of the mean difference, which the observed one overstates.
+    """Draw from the posterior of the mean difference, which the observed one overstates."""
+    rows, features = pair.between * pair.deviation, len(pair.difference)
 
-    The noise in the observed difference is as correlated as the curves are, so it is removed
-    where it is independent: along the factors and in their remainder.
-    """
-    factors = fit_factors(pair.between)
-    along, apart = _draw_difference(pair, factors, draws, rng)
+    def draw(basis: WaveletBasis, bands: Ints, factors: Factors) -> tuple[Floats, Floats]:
+        observed, within = (
+            basis.transform(each * pair.deviation) / factors.unit
+            for each in (pair.difference[None], pair.within_root)
+        )
+        signal = draw_signal(factors, observed[0], np.sum(1 / pair.samples), bands, draws, rng)
+        differences = basis.to_curve(signal.differences * factors.unit) / pair.deviation
+        return differences, signal.squares(within, rng)
 
-    within_along = pair.within_root @ factors.axes.T
-    within_apart = pair.within_root - within_along @ factors.axes
-    square_along = along**2 @ (1 / (factors.variances + np.sum(within_along**2, axis=0)))
-    square_apart = apart**2 @ (1 / (factors.remainder + np.sum(within_apart**2, axis=0)))
-    rank, features = factors.axes.shape
-    square_apart *= 1 - rank / features
-    # Correlation that no factor captures multiplies r² by the entanglement when the classes
-    # differ in haphazard features, and divides it when they differ where the noise is strong.
-    # The data cannot say which, but most directions are of the first kind.
-    square_apart *= factors.entanglement ** rng.triangular(-1, 0.5, 1, draws)
-
+    own = fit_factors(rows, pair.bands)
+    bands = np.zeros(features, int) if pair.bands is None else pair.bands
+    differences, squares = draw(wavelet_basis(features, None), bands, own)
     dof = pair.samples[:, None] - 1
+    spreads = np.sqrt(dof / rng.chisquare(dof, (2, draws)))
+
+    if pair.direct is not None:
+        squares = _direct_squares(*pair.direct, differences / spreads.mean(axis=0)[:, None], rng)
+    else:
+        # r is the same in any basis, and wavelets undo the correlation of neighbouring points.
+        if pair.bands is None and (basis := wavelet_basis(features, "db4")).wavelet:
+            other = fit_factors(basis.transform(rows), bands_of(basis))
+            if other.fits_better_than(own):
+                squares = draw(basis, bands_of(basis), other)[1]
+        scale = rng.lognormal(0, _OWN_SPREAD, draws) / spreads.mean(axis=0) ** _SHARED_SPREAD
+        squares *= scale**2
     return PosteriorDraws(
-        differences=_calibrated(pair, along @ factors.axes + apart),
-        separations=np.sqrt(square_along + square_apart),
-        spreads=np.sqrt(dof / rng.chisquare(dof, (2, draws))),
-        sample_root=factors.root,
+        differences=_calibrated(pair, differences, rng),
+        separations=np.sqrt(squares),
+        spreads=spreads,
+        sample_root=smallest_root(pair.between / np.sqrt(len(pair.between))),
     )
 
 
-def _draw_difference(
-    pair: Pair, factors: Factors, draws: int, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """The true difference as factor coordinates (draws, k) plus single features (draws, p)."""
-    noise = np.sum(1 / pair.samples)
-    error_along, error_apart = (
-        np.sqrt(noise * factors.variances),
-        np.sqrt(noise * factors.remainder),
-    )
-    # Taking out the single features first keeps a few sharp peaks from smearing over the factors.
-    peaks = np.zeros_like(pair.difference)
-    for _ in range(_BACKFITTING_STEPS):
-        coordinates = factors.axes @ (pair.difference - peaks)
-        remainder = pair.difference - coordinates @ factors.axes
-        apart = shrink_alike(remainder / error_apart, factors.dof)
-        peaks = apart.mean * error_apart
-    along = shrink_along_trend(coordinates / error_along, np.log(factors.variances))
-    return along.draw(draws, rng) * error_along, apart.draw(draws, rng) * error_apart
+def _direct_squares(
+    square: float, error: float, differences: Floats, rng: np.random.Generator
+) -> Floats:
+    """Draws of r² about an estimate that needs no model, rising with the drawn differences."""
+    tiny, square = np.finfo(float).tiny, max(square, 0)
+    lengths = differences @ differences.mean(axis=0)
+    shared = square * ((lengths / max(lengths.mean(), tiny)) ** 2 - 1)
+    shared *= _SHARED_ERROR * error / max(shared.std(), _SHARED_ERROR * error)
+    own = np.sqrt(error**2 - shared.var()) * rng.standard_normal(len(shared))
+    return np.abs(square + shared + own)
 
 
-def _calibrated(pair: Pair, differences: Floats) -> Floats:
+def _calibrated(pair: Pair, differences: Floats, rng: np.random.Generator) -> Floats:
     """Check the shrinkage of the strong features against Stein's unbiased estimate of their luck.
 
     For weights f(t) of unit-variance statistics t, the expected f·noise is Σf′(t), whatever the
     correlations and the truth. A prior that suits the classes badly removes more than that. One
-    estimate may be biased and the other is noisy, so the two then meet halfway.
+    estimate may be biased and the other is noisy, so the draws spread between the two.
     """
     error = np.sqrt((1 / pair.samples) @ pair.variances)
     statistic = pair.difference / error
@@ -95,4 +102,5 @@ def _calibrated(pair: Pair, differences: Floats) -> Floats:
     luck = np.sum(strong + 4 * steepness * (1 - strong))
     removed = strong * (pair.difference - differences.mean(axis=0))
     taken = statistic @ (removed / error)
-    return differences + removed * (1 - luck / taken) / 2 if taken > luck else differences
+    trust = rng.uniform(*_TRUST, (len(differences), 1))
+    return differences + trust * removed * (1 - luck / taken) if taken > luck else differences

@@ -8,12 +8,14 @@ from scipy import sparse
 
 from gclass.errors import InputError
 from gclass.evaluate.folds import check_classes
+from gclass.evaluate.identifiability import square_separation
 from gclass.evaluate.path import checked_features
 from gclass.evaluate.twin.covariance import smallest_root
 from gclass.rules import class_moments, mean_test
 from gclass.rules.gaps import fill_gaps, typical_values
 from gclass.rules.moments import sample_codes
 from gclass.types import Floats, Ints
+from gclass.wavelets import WaveletBasis, wavelet_basis
 
 FEWEST_SAMPLES = 3
 # Eigendecompositions take cubic time in the smaller of rows and features.
@@ -31,23 +33,29 @@ class Pair:
     samples : (2,) samples per class.
     total : how many there are. One that has curves of both classes counts once.
     difference : (p,) observed difference of the class means.
+    deviation : (p,) that pooled deviation.
+    bands : (p,) each wavelet coefficient's scale, from 0 for the finest; None without a wavelet.
     reweighting : (p,) how that changes when curves, not samples, weigh equally.
     variances : (2, p) class variances.
     sample_variances : (2, p) those of the samples' mean curves.
     between : (m, p) shuffled independent rows with the covariance of a sample's mean curve.
     within_root : (rank, p) root of the covariance of replicates about their sample's mean.
-    class_roots : for each class, a root (rank, p) of the covariance of its curves.
+    class_roots : for each class, residual curves (rows, p) scaled to be a root of its covariance.
+    direct : r² and its standard error, where the samples are enough to need no model.
     """
 
     samples: Ints
     total: int
     difference: Floats
+    deviation: Floats
+    bands: Ints | None
     reweighting: Floats
     variances: Floats
     sample_variances: Floats
     between: Floats
     within_root: Floats
     class_roots: tuple[Floats, ...]
+    direct: tuple[float, float] | None
 
 
 def summarise_pair(
@@ -100,18 +108,27 @@ def summarise_pair(
         unbiasing = (1 - 1 / curves.count[code]) / (1 - 1 / samples[code])
         wanted = np.sqrt(curves.variance[code, varying] * unbiasing / pooled)
         lengths = np.maximum(np.linalg.norm(root, axis=0), np.finfo(float).tiny)
-        class_roots.append(smallest_root(root / lengths * wanted))
+        class_roots.append(root / lengths * wanted)
+    basis = wavelet_basis(features.shape[1], wavelet)
     return Pair(
         samples=samples,
         total=int(sample.max() + 1),
         difference=(mean[1] - mean[0]) / deviation,
+        deviation=deviation,
+        bands=None if basis.wavelet is None else bands_of(basis)[varying],
         reweighting=np.diff(curves.mean - moments.mean, axis=0)[0, varying] / deviation,
         variances=variance / pooled,
         sample_variances=moments.of_samples().variance[:, varying] / pooled,
         between=between[:, varying] / deviation,
         within_root=smallest_root(within_root[:, varying] / deviation),
         class_roots=tuple(class_roots),
+        direct=square_separation(features, codes, groups),
     )
+
+
+def bands_of(basis: WaveletBasis) -> Ints:
+    """Each coefficient's scale, from 0 for the finest. The averages come last."""
+    return np.unique(basis.scale + basis.is_average, return_inverse=True)[1]
 
 
 def _split_residuals(
@@ -124,11 +141,12 @@ def _split_residuals(
     chosen = np.argsort(first_rows)[rng.permutation(len(means))][:most]
     members = (chosen[codes[first_rows[chosen]] == code] for code in (0, 1))
     between = np.vstack([_contrasts(means[rows]) for rows in members if len(rows) > 1])
+    rng.shuffle(between)
 
     repeated = rng.permutation(np.flatnonzero(weights < 1))
     rows = repeated[:most]
     shares = weights[rows] / (len(means) - 2) * len(repeated) / max(len(rows), 1)
-    return rng.permutation(between), (features[rows] - means[cell[rows]]) * np.sqrt(shares)[:, None]
+    return between, (features[rows] - means[cell[rows]]) * np.sqrt(shares)[:, None]
 
 
 def _contrasts(rows: Floats) -> Floats:

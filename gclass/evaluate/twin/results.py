@@ -165,5 +165,5 @@ def _mean(values: Floats) -> float:
 def _central(values: Floats) -> tuple[float, float]:
     if not len(values):
         return np.nan, np.nan
-    low, high = np.quantile(values, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
+    low, high = np.quantile(values, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2], method="weibull")
     return float(low), float(high)

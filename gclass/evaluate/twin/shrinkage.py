@@ -5,9 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from gclass.types import Floats
+from gclass.types import Floats, Ints
 
-_EM_STEPS = 60
+# The variances that all values may share, and their prior odds. The smallest show in no one
+# value, and yet can add up to much.
+_FAINT = np.array([0, 0.015, 0.03, 0.06, 0.12, 0.25, 0.5, 1, 2])
+_FAINT_ODDS = np.append(12, np.ones(len(_FAINT) - 1))
+# How often the share of strong values is halved: at the coarsest scale, and at each finer one.
+_HALVINGS, _FURTHER_HALVINGS, _MOST_HALVINGS = np.arange(-4, 13), np.array([-1, 0, 1, 2]), 17
+# Values are counted in bins of this width in their inverse hyperbolic sine.
+_BIN = 0.06
 # Where the prior may put signals of a common size, which mixtures centred on 0 would smear.
 _BUMPS = np.geomspace(2.5, 10, 6)
 # Variances of 0.03 and 0 cannot be told apart from any number of values that we meet.
@@ -18,49 +25,83 @@ _SCATTER = 1.5
 
 @dataclass(frozen=True)
 class Posterior:
-    """Each true value is N(c + s·(observed − c), s), with a component drawn by its own weights.
-
-    The components (K,) have `centres` c and `shares` s. `weights` is (values, K).
-    """
+    """Each true value is N(s·observed, s), with one of the `shares` s drawn by its own weights."""
 
     observed: Floats
-    centres: Floats
     shares: Floats
     weights: Floats
 
     @property
     def mean(self) -> Floats:
-        pull = self.centres * (1 - self.shares)
-        return self.observed * (self.weights @ self.shares) + self.weights @ pull
+        return self.observed * (self.weights @ self.shares)
 
     def draw(self, draws: int, rng: np.random.Generator) -> Floats:
         """Plausible true values, (draws, values)."""
-        chance = rng.random((draws, len(self.observed)))
-        component = np.zeros(chance.shape, np.uint8)
-        for threshold in np.cumsum(self.weights, axis=1).T[:-1].copy():
-            component += chance > threshold
-        centre, share = self.centres[component], self.shares[component]
-        scatter = np.sqrt(share) * rng.standard_normal(chance.shape)
-        return centre + share * (self.observed - centre) + scatter
+        chance = rng.random((draws, len(self.observed), 1))
+        share = self.shares[np.sum(chance > self.weights.cumsum(axis=1)[:, :-1], axis=2)]
+        return share * self.observed + np.sqrt(share) * rng.standard_normal(share.shape)
 
 
-def shrink_alike(observed: Floats, dof: int) -> Posterior:
-    """The posterior of Student statistics that share one symmetric prior, mostly zeros or not."""
-    centred = np.append(0, np.geomspace(2, _largest(observed), 7))
-    bumps = np.append(_BUMPS, -_BUMPS)
-    centres = np.append(np.zeros_like(centred), bumps)
-    variances = np.append(centred, (bumps / 8) ** 2)
-    total = 1 + variances
-    misfit = (dof + 1) * np.log1p((observed[:, None] - centres) ** 2 / (dof * total))
-    likelihood = softmax(-(misfit + np.log(total)) / 2, axis=1)
-    mirror = np.append(
-        np.arange(len(centred)), len(centred) + np.roll(range(len(bumps)), len(_BUMPS))
+def draw_sparse(
+    observed: Floats, dof: int, bands: Ints, worth: float, draws: int, rng: np.random.Generator
+) -> Floats:
+    """Plausible true values (draws, values) behind Student statistics, mostly faint or not.
+
+    A prior mixes faint values with a share of strong ones, which may follow the wavelet scale in
+    `bands`. Each draw takes its own prior, by the evidence, in which a value counts for `worth`.
+    """
+    place = np.unique((np.arcsinh(np.abs(observed)) / _BIN).astype(int), return_inverse=True)[1]
+    sizes = np.sqrt(np.bincount(place, observed**2) / np.bincount(place))
+    depth = bands.max() - bands
+    cell = depth * len(sizes) + place
+    counts = np.bincount(cell, minlength=(depth.max() + 1) * len(sizes)).reshape(-1, len(sizes))
+
+    centres, variances, mixtures = _strong_priors(observed)
+    every = np.append(0 * _FAINT, centres), np.append(_FAINT, variances)
+    misfit = (dof + 1) * np.log1p((sizes[:, None] - every[0]) ** 2 / (dof * (1 + every[1])))
+    likelihood = softmax(-(misfit + np.log1p(every[1])) / 2, axis=1) + 1e-300
+    faint, parts = likelihood[:, : len(_FAINT)].T, mixtures[:, None] * likelihood[:, len(_FAINT) :]
+    strong = parts.sum(axis=2)
+
+    shares = 0.5 ** np.arange(_MOST_HALVINGS + 1)[:, None]
+    # (faint, mixture, share, bin), and then by scale in place of bin.
+    mixed = (1 - shares) * faint[:, None, None] + shares * strong[:, None]
+    by_depth = np.log(mixed) @ counts.T
+    depths = np.arange(len(counts))
+    courses = _HALVINGS[:, None, None] + _FURTHER_HALVINGS[:, None] * depths
+    courses = np.clip(courses, 0, _MOST_HALVINGS).reshape(-1, len(depths))
+    evidence = worth * by_depth[:, :, courses, depths].sum(axis=-1)
+    credibility = softmax(evidence + np.log(_FAINT_ODDS)[:, None, None])
+    chosen = np.searchsorted(credibility.cumsum(), (rng.permutation(draws) + 0.5) / draws)
+    level, mixture, course = np.unravel_index(chosen, credibility.shape)
+
+    chances = (shares * strong[:, None] / mixed)[level[:, None], mixture[:, None], courses[course]]
+    is_strong = rng.random((draws, len(observed))) < chances.reshape(draws, -1)[:, cell]
+    scatter = rng.standard_normal(is_strong.shape)
+    share = (_FAINT / (1 + _FAINT))[level, None]
+    values = share * observed + np.sqrt(share) * scatter
+
+    draw, value = np.nonzero(is_strong)
+    ladder = (parts.cumsum(axis=2) / strong[..., None])[mixture[draw], place[value], :-1]
+    part = np.sum(rng.random((len(draw), 1)) > ladder, axis=1)
+    centre, share = centres[part] * np.sign(observed[value]), (variances / (1 + variances))[part]
+    values[draw, value] = centre + share * (observed[value] - centre)
+    values[draw, value] += np.sqrt(share) * scatter[draw, value]
+    return values
+
+
+def _strong_priors(observed: Floats) -> tuple[Floats, Floats, Floats]:
+    """The centres and variances of some normals, and symmetric mixtures (priors, normals)."""
+    centred = np.geomspace(1, max(_largest(observed), 100), 8)
+    spread = softmax(-((np.log(centred[:, None] / centred) / _SCATTER) ** 2) / 2, axis=1)
+    bumps, each = np.append(_BUMPS, -_BUMPS), np.eye(len(_BUMPS))
+    mixtures = np.block(
+        [
+            [spread, np.zeros((len(centred), len(bumps)))],
+            [np.full((len(each), len(centred)), 0.2 / len(centred)), 0.4 * each, 0.4 * each],
+        ]
     )
-    prior = np.where(variances == 0, 10 * len(variances), 1.0)
-    for _ in range(_EM_STEPS):
-        prior = prior * ((1 / (likelihood @ prior)) @ likelihood)
-        prior += prior[mirror]
-    return _posterior(observed, centres, variances, likelihood * prior)
+    return np.append(0 * centred, bumps), np.append(centred, (bumps / 8) ** 2), mixtures
 
 
 def shrink_along_trend(observed: Floats, position: Floats) -> Posterior:
@@ -83,13 +124,8 @@ def shrink_along_trend(observed: Floats, position: Floats) -> Posterior:
     centres = np.zeros_like(evidence)
     np.add.at(centres, (values, trends), credibility[:, None])
     weights = likelihood * ((centres / evidence) @ scatter)
-    return _posterior(observed, np.zeros_like(logs), np.exp(logs), weights)
+    return Posterior(observed, 1 - 1 / total, weights / weights.sum(axis=1, keepdims=True))
 
 
 def _largest(observed: Floats) -> float:
     return 4 * float(np.max(observed**2, initial=1))
-
-
-def _posterior(observed: Floats, centres: Floats, variances: Floats, weights: Floats) -> Posterior:
-    shares = variances / (1 + variances)
-    return Posterior(observed, centres, shares, weights / weights.sum(axis=1, keepdims=True))

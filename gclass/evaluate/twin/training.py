@@ -36,10 +36,10 @@ def train_rules(
     terms = (rules.linear, (rules.level * draws + rules.pair, rules.feature))
     weights = sparse.csr_array(terms, (len(levels) * draws, features))
 
-    # A class's plain covariance is unbiased for the variance of its scores. Shrinking it would
+    # A class's own curves show the spread of its scores. A model of their covariance would
     # drop part of the correlation among the selected features, and so flatter the rule.
     scores = ((weights @ root.T).reshape(len(levels), draws, -1) for root in pair.class_roots)
-    deviations = np.array([np.linalg.norm(part.cumsum(axis=0), axis=-1) for part in scores])
+    deviations = np.array([_deviation(part.cumsum(axis=0)) for part in scores])
     # A class may be constant in every selected feature.
     deviations = np.maximum(deviations, 1e-6 * deviations.max(axis=0))
     empty = rules.total().T == 0
@@ -53,6 +53,14 @@ def train_rules(
     r = np.maximum(posterior.separations, np.abs(achieved))
     alpha = np.arccos(achieved / np.maximum(r, np.finfo(float).tiny))
     return AffineGeometry(r, np.where(empty, np.nan, alpha), np.where(empty, np.nan, offset))
+
+
+def _deviation(scores: Floats) -> Floats:
+    """The deviation of a normal with the mean absolute size of a root's scores (..., rows).
+
+    The error lies in the bulk of the scores, which a few far ones would make look wider.
+    """
+    return np.abs(scores).sum(axis=-1) * np.sqrt(np.pi / 2 / scores.shape[-1])
 
 
 def _common_separation(separations: Floats) -> Floats:
