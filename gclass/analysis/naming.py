@@ -43,6 +43,11 @@ def error_name(data: Dataset, *, by_sample: bool) -> str:
     return f"balanced error by {unit}"
 
 
+def pair_scope(data: Dataset) -> str:
+    """What ends the label of a pair's figure, where there are other classes."""
+    return ", this pair" * (len(data.classes) > 2)
+
+
 def _names_groups(column: object, groups: np.ndarray) -> bool:
     """Whether the column divides the curves as the groups do, however each is spelt."""
     cells = np.asarray(column).astype(str).tolist()

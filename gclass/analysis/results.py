@@ -23,7 +23,7 @@ from gclass.analysis.error.samples import differs_by_sample, pool_validation
 from gclass.analysis.features import bands
 from gclass.analysis.features.selection import Selection, pair_tests
 from gclass.analysis.memory import Memory, Remember
-from gclass.analysis.naming import curve_noun, error_name, rule_name, sample_noun
+from gclass.analysis.naming import curve_noun, error_name, pair_scope, rule_name, sample_noun
 from gclass.analysis.settings import FDR_LEVELS, RULES, Settings
 from gclass.analysis.training import Pair, Study
 from gclass.analysis.validation import fitted_rule, level_path, levels_with, pick_level, validate
@@ -280,7 +280,7 @@ class Analysis:
 
     @property
     def _this_pair(self) -> str:
-        return ", this pair" * (len(self.study.data.classes) > 2)
+        return pair_scope(self.study.data)
 
     @cached_property
     def _emptiness(self) -> dict[Pair | None, guesses.Emptiness | None]:

@@ -99,8 +99,8 @@ def angle_section(analysis: Analysis, pair: Pair) -> dict[str, Any]:
         twin = pair_twin(study, pair, settings.variant, levels=(settings.fdr,)).at(settings.fdr)
     except GclassError as error:
         return {"statement": error.text, "figures": []}
-    shown = [] if np.isnan(twin.alpha) else [angle_headline(twin), bayes_headline(twin, study.data)]
-    return {"statement": angle_statement(twin), "figures": shown}
+    shown = [angle_headline(twin, study.data), bayes_headline(twin, study.data)]
+    return {"statement": angle_statement(twin), "figures": [] if np.isnan(twin.alpha) else shown}
 
 
 def _usual_columns(study: Study) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gclass import theory
 from gclass.analysis.error.headline import Headline
-from gclass.analysis.naming import error_name
+from gclass.analysis.naming import error_name, pair_scope
 from gclass.analysis.settings import FDR_LEVELS
 from gclass.analysis.training import Pair, Study
 from gclass.dataset import Dataset
@@ -151,21 +151,22 @@ def fit_statement(twin: Twin, observed: PairResult) -> str:
     )
 
 
-def angle_headline(twin: Twin) -> Headline:
+def angle_headline(twin: Twin, data: Dataset) -> Headline:
     """α with its range, or that the data cannot pin it down. Pages and reports all word it so."""
     if np.isnan(twin.alpha):
-        return no_angle("nothing is selected")
+        return no_angle("nothing is selected", data)
+    label = _ANGLE + pair_scope(data)
     spread = "90% range {} to {}".format(*map(degrees, twin.alpha_range))
     if twin.pins_alpha:
-        return Headline(_ANGLE, degrees(twin.alpha), spread)
+        return Headline(label, degrees(twin.alpha), spread)
     return Headline(
-        _ANGLE, "Not pinned down", "mostly nothing is selected" if _seldom(twin) else spread
+        label, "Not pinned down", "mostly nothing is selected" if _seldom(twin) else spread
     )
 
 
-def no_angle(reason: str) -> Headline:
+def no_angle(reason: str, data: Dataset) -> Headline:
     """The headline where there is no α."""
-    return Headline(_ANGLE, "–", reason)
+    return Headline(_ANGLE + pair_scope(data), "–", reason)
 
 
 def angle_statement(twin: Twin) -> str:
@@ -196,7 +197,7 @@ def _seldom(twin: Twin) -> bool:
 def bayes_headline(twin: Twin, data: Dataset) -> Headline:
     """The least error that any rule could have in the twin, with its range."""
     spread = "90% range {:.1%} to {:.1%}".format(*twin.bayes_range)
-    label = f"Bayes rule, {error_name(data, by_sample=False)}"
+    label = f"Bayes rule, {error_name(data, by_sample=False)}{pair_scope(data)}"
     return Headline(label, f"{twin.bayes_error:.1%}", spread)
 
 

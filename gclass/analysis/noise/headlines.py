@@ -3,7 +3,7 @@
 import numpy as np
 
 from gclass.analysis.error.headline import Headline
-from gclass.analysis.naming import error_name, rule_name
+from gclass.analysis.naming import error_name, pair_scope, rule_name
 from gclass.analysis.noise.experiment import Outcome
 from gclass.analysis.noise.tolerance import NoiseTolerance
 from gclass.dataset import Dataset
@@ -34,7 +34,7 @@ def tolerance_headlines(
 def training_headlines(outcome: Outcome, data: Dataset, rule: str, level: float) -> list[Headline]:
     """The pair's error under the rule of this name: before the noise, with it, and corrected."""
     step, at_level = outcome.levels.tolist().index(level), f"with noise of level {level:g}"
-    pair = ", this pair" * (len(data.classes) > 2)
+    pair = pair_scope(data)
     return [
         Headline(rule + pair, _percent(outcome.naive[0]), error_name(data, by_sample=False)),
         Headline("Without correction", _percent(outcome.naive[step]), at_level),

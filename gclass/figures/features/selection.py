@@ -56,7 +56,7 @@ def feature_map(
         depth = int(np.log2(basis.scale[0]))
         heights = np.log2(basis.scale[features]) + basis.is_average[features]
         ticks = [*(str(2**level) for level in range(1, depth + 1)), "average"]
-        step = -(-len(ticks) // 9)
+        step = -(-len(ticks) // 6)
         rows = {
             "title": {"text": "Scale (points)"},
             "tickvals": list(range(len(ticks), 0, -step)),

@@ -1,4 +1,4 @@
-"""Downloads of the reports. Each is written only when its button is pressed."""
+"""Downloads of the case reports."""
 
 import time
 from collections.abc import Callable
@@ -6,16 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-import streamlit as st
-
 from gclass.errors import InputError
 from gclass.noise import Noise
 from gclass.project.cases import Case
 from gclass.project.worklist import Review
 from gclass.report.case import batch_report, refusal_report
 from gclass.review.naming import report_file
-from gclass.ui.error.report import analysis_report_button as analysis_report_button
 from gclass.ui.shell.state import OWN_DATA, Workspace
+from gclass.ui.shell.widgets import report_button
 
 Content = TypeVar("Content", str, bytes)
 
@@ -35,7 +33,7 @@ def case_report_button(space: Workspace, review: Review, case: Case, noise: Nois
         return batch_report([result], note, code=case.code)
 
     name = report_file(project.notes.on(case.subject).reference or case.name, case.code)
-    _button("Download the report", after_last_edit(write), "case-report", name)
+    report_button("Download the report", after_last_edit(write), name, key="case-report")
 
 
 def off_page(space: Workspace, review: Review) -> Callable[[], Review]:
@@ -55,17 +53,3 @@ def after_last_edit(write: Callable[[], Content]) -> Callable[[], Content]:
         return write()
 
     return delayed
-
-
-def _button(label: str, write: Callable[[], str], key: str, name: str) -> None:
-    st.download_button(
-        label,
-        write,
-        name,
-        "text/html",
-        key=key,
-        on_click="ignore",
-        type="primary",
-        icon=":material/description:",
-        wrap=True,
-    )

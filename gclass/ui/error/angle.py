@@ -55,7 +55,7 @@ twin = gclass.gaussian_twin(
     two.values, two.labels, two.groups, settings.fdr,
     wavelet=settings.wavelet_for(two), variant=settings.variant,
 )
-print(angle_headline(twin))
+print(angle_headline(twin, data))
 print(bayes_headline(twin, data))
 """
 
@@ -82,11 +82,12 @@ def angle_figure(space: Workspace) -> Headline:
 
 def angle_figures(space: Workspace) -> list[Headline]:
     """This tab's headline numbers: α, the Bayes error and, of a simulation, the true α."""
+    data = space.study.data
     try:
         twin = twin_of(space)
     except GclassError:
-        return [no_angle("no Gaussian model can be fitted")]
-    figures = [angle_headline(twin), bayes_headline(twin, space.study.data)]
+        return [no_angle("no Gaussian model can be fitted", data)]
+    figures = [angle_headline(twin, data), bayes_headline(twin, data)]
     if truths := _true_angles(space):
         figures.append(Headline("True α", degrees(truths[space.settings.fdr]), "by simulation"))
     return figures

@@ -1,4 +1,4 @@
-"""The download of the analysis report, which is written only when its button is pressed."""
+"""The download of the analysis report."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -13,6 +13,7 @@ from gclass.ui.error.elsewhere import questions
 from gclass.ui.shell import results
 from gclass.ui.shell.state import OWN_DATA, Workspace
 from gclass.ui.shell.views import empty_state
+from gclass.ui.shell.widgets import report_button
 
 
 def report_panel(space: Workspace) -> None:
@@ -43,17 +44,8 @@ def analysis_report_button(space: Workspace) -> None:
         return study_report(analysis, pair, Questions(**asked))
 
     title = space.project.name if space.source == OWN_DATA else space.source
-    st.download_button(
-        "Download the analysis report",
-        write,
-        report_file(title, kind="analysis"),
-        "text/html",
-        key="analysis-report",
-        on_click="ignore",
-        type="primary",
-        icon=":material/description:",
-        wrap=True,
-    )
+    name = report_file(title, kind="analysis")
+    report_button("Download the analysis report", write, name, key="analysis-report")
 
 
 def report_code(space: Workspace) -> str:

@@ -15,11 +15,6 @@ from gclass.ui.shell.widgets import chart, opened, plain, table
 _ROW_PIXELS = 26
 
 
-def pair_bands(space: Workspace) -> bands.EvidenceBands:
-    """The sidebar's rule's bands."""
-    return results.analysis(space).bands(space.pair)
-
-
 def selects_nothing(space: Workspace) -> bool:
     """Whether the rule is an FDR rule without a feature for the pair; if so, the page says it."""
     analysis = results.analysis(space)
@@ -28,7 +23,8 @@ def selects_nothing(space: Workspace) -> bool:
 
 def bands_panel(space: Workspace) -> None:
     selects_nothing(space)
-    evidence, subject = pair_bands(space), results.analysis(space).subject(by_sample=True)
+    analysis = results.analysis(space)
+    evidence, subject = analysis.bands(space.pair), analysis.subject(by_sample=True)
     figure = evidence_figure(space.study.data, evidence, results.bands(space), height=250)
     chart(figure, key="evidence_bands")
     if evidence.bands:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gclass.analysis.error.headline import Headline
+from gclass.analysis.error.headline import Headline, the_rule
 from gclass.analysis.naming import error_name, rule_name, sample_noun
 from gclass.analysis.noise import experiment
 from gclass.analysis.noise.experiment import Experiment, Outcome
@@ -44,7 +44,7 @@ def whole_curves_view(space: Workspace) -> str:
         _say_if_guessing(outcome, advice)
     if rule != space.settings.rule:
         how += (
-            f" The {space.settings.traits.title} rule has none here, so the linear one stands in."
+            f" There is none for {the_rule(space.settings.rule)}, so the linear one stands in."
         )
     _draw(space, outcome, noise, noisy_test, how)
     if fold := opened("The errors at each level"):

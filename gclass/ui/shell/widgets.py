@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -82,6 +82,21 @@ def table(frame: pd.DataFrame, name: str, shares: Iterable[str] = (), **options:
         type="tertiary",
     )
     return shown
+
+
+def report_button(label: str, write: Callable[[], str], name: str, *, key: str) -> None:
+    """The download of an HTML report, which is written only when the button is pressed."""
+    st.download_button(
+        label,
+        write,
+        name,
+        "text/html",
+        key=key,
+        on_click="ignore",
+        type="primary",
+        icon=":material/description:",
+        wrap=True,
+    )
 
 
 def wrapping_columns(shares: list[int], narrowest: int, *, key: str) -> Sequence[DeltaGenerator]:

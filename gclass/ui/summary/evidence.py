@@ -58,7 +58,7 @@ def _bands(space: Workspace, drawing: DeltaGenerator) -> None:
     with arriving("Finding the bands"), explained():
         evidence = results.analysis(space).bands(space.pair)
         _listed(summary.bands_in_words(evidence), "" if evidence.bands else evidence.text())
-    shares = f"Each band is under its share of the adaptive rule's evidence. {evidence.text()}"
+    shares = f"Above each band is its share of the adaptive rule's evidence. {evidence.text()}"
     figure = evidence_figure(data, evidence, results.bands(space), _HEIGHT)
     with drawing:
         chart(figure, plain(shares) if evidence.bands else None, key="summary_bands")

@@ -19,7 +19,7 @@ def assert_verdict_reproduced(app, data):
     printed, names = run_code(app, data)
     headline, *lines = printed.splitlines()
     words = " ".join(each.value for each in app.markdown).replace("\\", "").replace("\u2060", "")
-    [bars] = [each.proto.body for each in app.get("html") if "grid-template" in each.proto.body]
+    [bars] = [each.proto.body for each in app.get("html") if 'nowrap">' in each.proto.body]
     classes = len(names["review"].probabilities)
     shares = [html.escape(line.rpartition(" ")[2]) for line in lines[:classes]]
     assert headline in words and lines[classes] in words
