@@ -259,3 +259,16 @@ def test_raw_readings_never_stand_in_among_results():
     }
     data = read(zipped(files), "t.zip")
     assert data.ids.tolist() == ["a", "b"] and noted(data, "only raw readings", "unfinished")
+
+
+def test_columns_of_unknown_meaning_are_named_with_the_way_to_choose():
+    rows = np.column_stack([np.arange(400, 440), np.random.default_rng(0).normal(size=(40, 6))])
+    tables = [[["nm", "Foo", "Bar"], *rows[:, [0, n, n + 3]].astype(str)] for n in (1, 2, 3)]
+    files = [
+        gclass.Upload(f"{name}.csv", "\n".join(map(",".join, table)).encode())
+        for name, table in zip("xyz", tables, strict=True)
+    ]
+    [note] = [note for note in gclass.read(files).notes if "'Foo', 'Bar'" in note]
+    assert [remedy.option for remedy in note.remedies] == ["channel"]
+    assert not [note for note in gclass.read(files, channel="all").notes if "'Foo'" in note]
+    np.testing.assert_allclose(gclass.read(files, channel="Bar").values, rows[:, 4:].T)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from gclass.dataset import X_POSITION
-from gclass.errors import GclassError, InputError, LimitError, MissingAnswerError
+from gclass.errors import GclassError, InputError, LimitError, MissingAnswerError, Remedy
 from gclass.io import limits
 from gclass.io.assemble.combine import combine
 from gclass.io.assemble.scans import prepare_recordings, prepare_table
@@ -25,9 +25,10 @@ from gclass.io.options import EVERY_TABLE, ReadOptions
 from gclass.io.tables.channels import Channels
 from gclass.io.tables.part import Part
 from gclass.io.text.grid import Grid
-from gclass.notes import Kind, Note, set_aside_note
+from gclass.notes import Kind, Note, remark, set_aside_note
 from gclass.parallel import attempt, streamed
 from gclass.types import Progress
+from gclass.words import listed
 
 _SHEET = re.compile(
     r"(.*[-_ ])?(labels?|classes|diagnos[ei]s|meta(data)?|participants|sample[-_ ]?(sheet|info))",
@@ -90,7 +91,11 @@ def load(
         raise asked[0]
     parts = with_folder_sheets(_numbered(parts), [file for file, _ in others], options, failures)
     parts = with_axis_files(_without_tables_of_details(parts, failures), options, failures)
-    whole = replace(combine(parts, options.onto), channels=_shared_channels(parts, options))
+    channels = _shared_channels(parts, options)
+    whole = replace(combine(parts, options.onto), channels=channels)
+    if channels and not (channels.is_made or options.channel):
+        text = f"Each of the columns {listed(channels.names, 12)} was read as a curve of its own."
+        whole = whole.noted(remark(text, Remedy("channel", (), "If only one is the spectrum")))
     used = set(whole.roster.files[whole.roster.reasons == ""].tolist())
     spare_files = sorted(
         (f for f, _ in others if f.name not in used), key=lambda f: not is_sheet(f.name)
