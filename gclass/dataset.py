@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from gclass.errors import InputError
 from gclass.notes import Note, remark
-from gclass.types import Bools, Floats, Strings
+from gclass.types import Bools, Floats, Ints, Strings
 from gclass.words import counted, distinct, listed
 
 UNLABELLED = ""
@@ -309,6 +309,16 @@ def _numbered(columns: pd.Index) -> Floats | None:
     places = np.array([float(number) for _, number, _ in parts])
     alike = len({(before, after) for before, _, after in parts}) == 1
     return places if alike and len(set(places.tolist())) == len(columns) else None
+
+
+def axis_gaps(axis: Floats) -> Ints:
+    """The points after which over three are missing, between stretches of five or more."""
+    steps = np.diff(axis)
+    if len(steps) < 9:
+        return np.empty(0, np.intp)
+    around = np.lib.stride_tricks.sliding_window_view(steps, 9)
+    beside = np.maximum(around[:, :4].max(axis=1), around[:, 5:].max(axis=1))
+    return np.flatnonzero(around[:, 4] > 4.5 * beside) + 4
 
 
 def is_missing(names: np.ndarray) -> Bools:

@@ -31,6 +31,7 @@ from gclass.model.signatures import Signatures
 from gclass.notes import Note
 from gclass.prepare import relearned
 from gclass.prepare.learning import Learned
+from gclass.rules import vote
 from gclass.rules.gaps import fill_gaps, typical_values
 from gclass.rules.moments import class_moments, replicate_weights, sample_codes
 from gclass.rules.order import canonical_order
@@ -147,6 +148,11 @@ class Model:
         if not len(self.held_out_samples):
             return None
         held_out = self.pooling.validation(np.array(self.classes))
+        if self.settings.traits.has_level:
+            # Its interval depends on which pairs of classes the whole cohort gives a feature.
+            ruled = self.classifier.separated_
+            table = vote.pairwise_scores(ruled * 1.0, ruled, len(self.classes))
+            held_out = replace(held_out, separated=~np.isnan(table))
         return by_sample(held_out, self.aims, self.pooling.is_odd)
 
     def threshold(self, calibration: Calibration | None = None) -> float | None:
@@ -186,11 +192,17 @@ class Model:
 
     def as_read(self, data: Dataset) -> AsRead:
         """New curves on the model's axis, before the preparation."""
-        return AsRead.of(self.intake.align(data), self.settings.preparation)
+        return AsRead.of(self._aligned(data), self.settings.preparation.as_recorded())
 
     def prepare(self, data: Dataset) -> Floats:
         """New curves (n, p) on the model's axis, prepared as the training curves were."""
-        return self.settings.preparation.apply(self.intake.align(data), learned=self.learned).values
+        steps = self.settings.preparation.as_recorded()
+        return steps.apply(self._aligned(data), learned=self.learned).values
+
+    def _aligned(self, data: Dataset) -> Dataset:
+        aligned = self.intake.align(data)
+        self.intake.check_gaps(data, self.settings.preparation)
+        return aligned
 
     def with_curves(self, training: Dataset) -> Self:
         """The model that also holds these prepared curves, without their IDs or order."""
@@ -284,7 +296,7 @@ def fit_prepared(
     order = np.lexsort((novelty.held_out, codes))
     progress(1)
     return Model(
-        settings,
+        replace(settings, preparation=settings.preparation.with_gaps(raw)),
         intake,
         classifier,
         training.classes,

@@ -8,10 +8,11 @@ import numpy as np
 from gclass.analysis.editing import given_echo_times
 from gclass.analysis.quality import ECHO_TIME_TOLERANCE_MS
 from gclass.audit import with_features
-from gclass.dataset import Dataset, frozen
+from gclass.dataset import Dataset, axis_gaps, frozen
 from gclass.errors import InputError, Remedy, SettingError
 from gclass.io.assemble.ordinates import converted, with_scale
 from gclass.io.tables.channels import are_alike
+from gclass.io.tables.gaps import SHORT_POINTS, SHORT_SHARE
 from gclass.notes import Note, remark
 from gclass.prepare import Preparation, resample
 from gclass.types import Floats
@@ -148,9 +149,24 @@ class InputSpec:
         try:
             return resample(data, self.axis)
         except InputError as error:
-            cause = " A batch that is read without the model is cut to its shortest curve."
+            cause = (
+                " A batch that is read without the model is cut to its shortest curve; in Python, "
+                "give gclass.read the options **model.intake.reading."
+            )
             text = f"The axis does not cover the model's. {error}{cause * (len(data) > 1)}"
             raise InputError(text) from error
+
+    def check_gaps(self, data: Dataset, preparation: Preparation) -> None:
+        """Refuse curves that lack a long stretch of the points in use: `align` would invent it."""
+        used = self.axis
+        for low, high in preparation.cut:
+            used = used[(used < low) | (used > high)]
+        for start, end in (data.axis[at : at + 2] for at in axis_gaps(data.axis)):
+            if np.sum((used > start) & (used < end)) > max(SHORT_POINTS, SHORT_SHARE * len(used)):
+                raise InputError(
+                    f"The axis has no points between {start:.6g} and {end:.6g}, where the model "
+                    "has. Export the whole range, or fit a model with that range cut out."
+                )
 
     def _converted(self, data: Dataset) -> Dataset:
         held = with_scale(data.ordinate, data.values)

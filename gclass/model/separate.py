@@ -46,6 +46,7 @@ def split(
                 *refusal.remedies,
             )
     aligned, known = intake.align(test), intake.align(raw.take(raw.has_label))
+    intake.check_gaps(test, preparation)
     test, copied = preparation.apply(aligned), overlap.copied(known, aligned)
     if copied.all():
         method = "judged on its own training curves, which understates the error"

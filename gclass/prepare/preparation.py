@@ -1,16 +1,17 @@
 """Which steps are applied, kept with the settings so that a new case gets the same ones."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from gclass.dataset import Dataset, frozen
+from gclass.dataset import Dataset, axis_gaps, frozen
 from gclass.errors import SettingError, check_option
+from gclass.notes import remark
 from gclass.prepare import steps
 from gclass.prepare.learning import Learned, Refittable, fold_steps, plain, relearned, run
 from gclass.prepare.resampling import at_points, evenly_spaced_pieces
-from gclass.prepare.table import CURVES, FEATURES, STEPS, Setup, Step
+from gclass.prepare.table import CURVES, FEATURES, STEPS, Setup, Step, ranges
 from gclass.types import Progress, no_progress
 
 BASELINES = ("none", "airpls", "polynomial", "rubberband")
@@ -47,7 +48,7 @@ class Preparation:
     derivative : 0, 1 or 2; Savitzky-Golay over 11 points.
     phase0, phase1 : for MR spectra, degrees and degrees per ppm beyond the automatic phase.
     magnitude : for MR spectra, use the magnitude, which no phase affects.
-    cut : ranges of the axis, each a pair, whose points are removed.
+    cut : ranges of the axis, each a pair, whose points are removed. A gap in the axis is one too.
     transmittance : "fraction" or "percent", to convert such curves to absorbance; or "none".
     smooth : the width of a Savitzky-Golay filter, an odd number of points from 5; 0 for none.
     align : the largest shift, in the axis's unit, that aligns peaks; 0 for none.
@@ -128,6 +129,12 @@ class Preparation:
             why = "These are curves" if data.is_curve else "Named features form no curve"
             other = FEATURES if data.is_curve else CURVES
             raise SettingError(f"{why}. Turn off the steps for {other}: {', '.join(unfit)}.")
+        if gaps := self.gaps(data):
+            note = remark(
+                f"The axis has no points within {ranges(*gaps)}, which counts as cut out."
+            )
+            noted = replace(data, notes=(*data.notes, note))
+            return self.with_gaps(data).apply(noted, progress, learned=learned)
         data = self._cut(self._cropped(self._rephased(plain(data))))
         self._check_points(data, on)
         steps.check_transmittance(data.values, self.transmittance)
@@ -142,6 +149,25 @@ class Preparation:
         if learned is None and fold_steps(self):
             return relearned(Refittable.of(data, self))[0]
         return data
+
+    def gaps(self, data: Dataset) -> tuple[tuple[float, float], ...]:
+        """The ranges that the axis lacks, other than those cut out here."""
+        if not (data.is_curve and len(axis_gaps(data.axis))):
+            return ()
+        axis = self._cut(self._cropped(Dataset(data.values[:1], data.axis))).axis
+        gaps = []
+        for before, start, end, after in (axis[at - 1 : at + 3] for at in axis_gaps(axis)):
+            if not any(start < low < end for low, _ in self.cut):
+                gaps.append((float(2 * start - before), float(2 * end - after)))
+        return tuple(gaps)
+
+    def with_gaps(self, data: Dataset) -> Self:
+        """The same steps, with the `gaps` among the cuts, as a model stores them."""
+        return replace(self, cut=(*self.cut, *self.gaps(data)))
+
+    def as_recorded(self) -> "Preparation":
+        """These very steps, which look for no gaps."""
+        return _Recorded(**vars(self))
 
     def steps(self) -> tuple[Step, ...]:
         """The steps that are on, in order, each with a `title`, `description` and `reference`."""
@@ -217,6 +243,13 @@ class Preparation:
                 f"Keep more of {data.axis[0]:.6g}–{data.axis[-1]:.6g}."
             )
         return at_points(data, kept)
+
+
+class _Recorded(Preparation):
+    """Older models were fitted across the gaps in their axis, and must answer as they did."""
+
+    def gaps(self, data: Dataset) -> tuple[tuple[float, float], ...]:
+        return ()
 
 
 def _check_number(name: str, number: Any) -> None:

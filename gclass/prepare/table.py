@@ -77,9 +77,9 @@ class Step:
 
     def worded(self, chosen: "Preparation") -> Self:
         words = vars(chosen) | {
-            "crop": _ranges(chosen.crop),
-            "band": _ranges(chosen.band),
-            "cut": _ranges(*chosen.cut),
+            "crop": ranges(chosen.crop),
+            "band": ranges(chosen.band),
+            "cut": ranges(*chosen.cut),
             "ordinal": "second" if chosen.derivative == 2 else "first",
             "scale": "per cent" if chosen.transmittance == "percent" else "fractions",
             "where": f"in each of {chosen.align_intervals} intervals"
@@ -90,8 +90,8 @@ class Step:
         return replace(self, title=title, description=description)
 
 
-def _ranges(*ranges: tuple[float, float] | None) -> str:
-    return " and ".join(f"{low:.6g}–{high:.6g}" for low, high in filter(None, ranges))
+def ranges(*spans: tuple[float, float] | None) -> str:
+    return " and ".join(f"{low:.6g}–{high:.6g}" for low, high in filter(None, spans))
 
 
 def _baseline(values: Floats, setup: Setup, _: None) -> Floats:

@@ -111,7 +111,7 @@ def _of_others(whole: Validation, kept: Bools, others: Dataset) -> Validation | 
         if (rows := getattr(whole, name)) is not None
     }
     sample = sample_codes(others.groups, len(others))
-    return Validation(whole.classes, sample=sample, fold=fold, **own)
+    return Validation(whole.classes, sample=sample, fold=fold, separated=whole.separated, **own)
 
 
 def _remainder(prepared: Dataset, withheld: np.ndarray) -> Dataset:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gclass.dataset import SOURCE_AXIS, X_POSITION
+from gclass.dataset import SOURCE_AXIS, X_POSITION, axis_gaps
 from gclass.errors import InputError
 from gclass.io import limits
 from gclass.io.assemble.ordinates import on_one_scale
@@ -240,10 +240,10 @@ def _common_axis(parts: list[Part], notes: list[str]) -> Floats:
     if _one_grid(parts):
         return axes[0]
     low, high = max(axis[0] for axis in axes), min(axis[-1] for axis in axes)
-    slack = JITTER * np.ptp(axes[0]) / len(axes[0])
+    slack = JITTER * float(np.ptp(axes[0])) / len(axes[0])
     inside = [axis[(axis >= low - slack) & (axis <= high + slack)] for axis in axes]
-    points = max(2, int(np.median([len(axis) for axis in inside])))
     aligned = all(_same_grid(inside[0], axis) for axis in inside) if len(inside[0]) > 1 else False
+    common = inside[0] if aligned else _even_overlap(inside, low, high, slack)
     widest = min(axis[0] for axis in axes), max(axis[-1] for axis in axes)
     shortest = [
         part.name
@@ -253,9 +253,24 @@ def _common_axis(parts: list[Part], notes: list[str]) -> Floats:
     cause = f" The shortest: {listed(shortest)}." if shortest else ""
     notes.append(
         f"The axes differ, so the curves were {'cut' if aligned else 'resampled'} to their "
-        f"overlap, {low:.6g}–{high:.6g} ({points:,} points).{cause}"
+        f"overlap, {low:.6g}–{high:.6g} ({len(common):,} points).{cause}"
     )
-    return inside[0] if aligned else np.linspace(low, high, points)
+    return common
+
+
+def _even_overlap(axes: list[Floats], low: float, high: float, slack: float) -> Floats:
+    """Evenly spaced points, but for the gaps that all the axes have."""
+    edges, gaps = np.array([low, high]), [axis_gaps(axis) for axis in axes]
+    if len(set(map(len, gaps))) == 1:
+        starts = np.min([axis[at] for axis, at in zip(axes, gaps, strict=True)], axis=0)
+        ends = np.max([axis[at + 1] for axis, at in zip(axes, gaps, strict=True)], axis=0)
+        broken = np.r_[low, np.column_stack([starts, ends]).ravel(), high]
+        edges = broken if np.all(np.diff(broken) > 0) else edges
+    pieces = []
+    for start, end in edges.reshape(-1, 2):
+        counts = [np.sum((axis >= start - slack) & (axis <= end + slack)) for axis in axes]
+        pieces.append(np.linspace(start, end, max(2, int(np.median(counts)))))
+    return np.concatenate(pieces)
 
 
 def _on_axis(part: Part, axis: Floats, *, is_case: bool) -> Floats:

@@ -7,6 +7,7 @@ which shifts every frequency and damps none.
 
 import numpy as np
 
+from gclass.dataset import axis_gaps
 from gclass.types import Floats
 
 _FINER = 16
@@ -19,6 +20,12 @@ def shifted(values: Floats, axis: Floats, target: Floats) -> Floats:
     """The curves (n, p) at the target's points, which lie within the axis."""
     from scipy.interpolate import CubicSpline
 
+    if len(gaps := axis_gaps(axis)):
+        joins = np.searchsorted(target, (axis[gaps] + axis[gaps + 1]) / 2)
+        pieces = np.split(values, gaps + 1, 1), np.split(axis, gaps + 1), np.split(target, joins)
+        # A short gap that the target spans is interpolated below.
+        if not np.any((target > axis[gaps, None]) & (target < axis[gaps + 1, None])):
+            return np.hstack([shifted(*piece) for piece in zip(*pieces, strict=True)])
     place = np.interp(target, axis, np.arange(len(axis)))
     steps = np.diff(axis)
     # A spline would swing across a region that was cut out.
