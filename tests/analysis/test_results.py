@@ -17,7 +17,7 @@ DATA, PAIR = patient_cohort(patients=12, curves=2, gap=3.5), ("ill", "well")
 
 @pytest.mark.parametrize("level", [0.05, 0.123])
 def test_the_error_lies_on_the_curve_at_any_level(level):
-    settings, aims = gclass.Settings(fdr=level), gclass.Aims(sensitivity=0.8)
+    settings, aims = gclass.Settings(fdr=level), gclass.Aims(positive="ill", sensitivity=0.8)
     analysis = gclass.Analysis(DATA, settings, aims)
     assert analysis.error == gclass.validate_by_sample(DATA, settings, aims).error
     row = analysis.error_by_level(PAIR).table().set_index("FDR level").loc[level]

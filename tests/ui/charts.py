@@ -5,5 +5,6 @@ import json
 
 def charts(app):
     """Each chart's figure as JSON text, by its key."""
-    sent = (json.loads(each.proto.bytes) for each in app.get("bidi_component"))
+    parts = (each.proto for each in app.get("bidi_component"))
+    sent = (json.loads(part.bytes) for part in parts if part.component_name == "chart")
     return {chart["name"]: json.dumps(chart["figure"]) for chart in sent if chart["figure"]}

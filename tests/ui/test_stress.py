@@ -8,14 +8,16 @@ import numpy as np
 import pytest
 
 from gclass import Dataset, Settings, cross_validate
-from gclass.analysis.settings import MODEL_RULES
+from gclass.analysis.settings import MODEL_RULES, MOST_ACCURATE
 from tests.ui.charts import charts
 from tests.ui.text import flags_on
+from tests.ui.visitors import arrived
 
 pytestmark = pytest.mark.usefixtures("computed_once")
 
 # Each view's page, its query, and the charts that usable data must get.
 VIEWS = {
+    "summary": ("summary", {}, set()),
     "data": ("data", {}, {"data_bands"}),
     "evidence": ("features", {}, set()),
     "features": ("features", {"features_view": "What the rule uses"}, set()),
@@ -94,8 +96,12 @@ def check_result(app, page, name, rule):
             bars = " ".join(html.proto.body for html in app.get("html"))
             assert re.search(r"class \d+", bars)[0] == data.labels[0]
         return
-    assert not app.warning, (rule, app.warning[0].value)
-    if page in STORY:
+    if page == "summary":
+        [answer] = [*app.success, *app.warning]
+        assert answer.value.startswith("**Not with") == (name == "empty selection")
+    else:
+        assert not app.warning, (rule, app.warning[0].value)
+    if page in ("summary", *STORY):
         assert app.metric[0].value == f"{refitted_error(name, rule):.1%}"
         assert (refitted_error(name, rule) < 0.25) == has_signal
 
@@ -103,12 +109,13 @@ def check_result(app, page, name, rule):
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("name", DATA)
 def test_page_works_or_explains_itself_under_every_rule(open_page, name, view):
-    page, query, charts = VIEWS[view]
+    page, query, expected = VIEWS[view]
     app = open_page(page, DATA[name], **query)
     key = "case_rule" if page == "case" else "rule"
-    for rule in MODEL_RULES:
-        if rule != app.selectbox(key=key).value:
-            app.selectbox(key=key).set_value(rule).run()
+    has_rule = view not in ("summary", "data", "noisy features")
+    for rule in MODEL_RULES if has_rule else [MOST_ACCURATE]:
+        if has_rule and rule != app.selectbox(key=key).value:
+            arrived(app.selectbox(key=key).set_value(rule).run())
         assert not app.exception
         assert not app.error, (rule, app.error[0].value)
         shown = [element.value for kind in (app.metric, app.caption, app.info) for element in kind]
@@ -119,7 +126,7 @@ def test_page_works_or_explains_itself_under_every_rule(open_page, name, view):
         if name in USABLE:
             may_guess = name in ("empty selection", "50 classes") and page in STORY
             is_empty = may_guess and any("guess" in each.value for each in app.info)
-            assert is_empty or (drawn and charts <= drawn), (rule, [e.value for e in explained])
+            assert is_empty or (drawn and expected <= drawn), (rule, [e.value for e in explained])
             assert not is_empty or Settings(rule).traits.has_level
             check_result(app, page, name, rule)
         elif name in UNUSABLE and page != "data":
