@@ -22,6 +22,9 @@ _SURPRISE = 0.5
 _AS_TEST, _AS_TRAINING, _SPLIT = 0.8, 0.6, 0.6
 # No real curve has just this form. In the arcsine of the root, where 0.01 is at most one point.
 _MISFIT = 0.012
+# An FDR rule guesses until a feature passes, and then levels off at once. So an error far above
+# the present one says little about what is ahead: its misfit grows with that distance.
+_CLIFF = 0.3
 
 
 def extrapolate(
@@ -51,7 +54,7 @@ def extrapolate(
 
     shared = np.minimum.outer(sizes, sizes)
     covariance = noise**2 * (_AS_TEST + _AS_TRAINING * shared + np.diag(_SPLIT / splits))
-    covariance += np.diag(_MISFIT**2 / sizes)
+    covariance += np.diag(_MISFIT**2 / sizes + (_CLIFF * (errors - errors[-1]) / chance) ** 2)
     misses = np.arcsin(np.sqrt(course(sizes, slope))) - seen
     weights = softmax(-np.sum(misses @ np.linalg.inv(covariance) * misses, axis=1) / 2)
 

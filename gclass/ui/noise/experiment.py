@@ -43,9 +43,7 @@ def whole_curves_view(space: Workspace) -> str:
         advice = " Too few features may pass: try a higher FDR level." * (rule == "linear")
         _say_if_guessing(outcome, advice)
     if rule != space.settings.rule:
-        how += (
-            f" There is none for {the_rule(space.settings.rule)}, so the linear one stands in."
-        )
+        how += f" There is none for {the_rule(space.settings.rule)}, so the linear one stands in."
     _draw(space, outcome, noise, noisy_test, how)
     if fold := opened("The errors at each level"):
         with fold:
