@@ -152,10 +152,11 @@ class Preparation:
 
     def gaps(self, data: Dataset) -> tuple[tuple[float, float], ...]:
         """The ranges that the axis lacks, other than those cut out here."""
-        if not (data.is_curve and len(axis_gaps(data.axis))):
-            return ()
-        axis = self._cut(self._cropped(Dataset(data.values[:1], data.axis))).axis
-        gaps = []
+        axis, gaps = data.axis, []
+        if self.crop:
+            axis = axis[(axis >= self.crop[0]) & (axis <= self.crop[1])]
+        for low, high in self.cut:
+            axis = axis[(axis < low) | (axis > high)]
         for before, start, end, after in (axis[at - 1 : at + 3] for at in axis_gaps(axis)):
             if not any(start < low < end for low, _ in self.cut):
                 gaps.append((float(2 * start - before), float(2 * end - after)))

@@ -97,6 +97,7 @@ def study_report(analysis: Analysis, pair: Pair, asked: sections.Questions) -> s
         *[_ANGLE_METHOD] * bool(angle["figures"]),
     ]
     paragraphs, references = methods(study, settings, held_out, analysis.by_sample, further)
+    preparation = settings.preparation.with_gaps(study.data)
     return render(
         "analysis.html",
         pair=pair,
@@ -108,7 +109,7 @@ def study_report(analysis: Analysis, pair: Pair, asked: sections.Questions) -> s
         | _left_out(study.source),
         chosen={
             "Rule": rule_text(settings, data.is_curve),
-            "Preparation": ", ".join(settings.preparation.describe()) or "none",
+            "Preparation": ", ".join(preparation.describe()) or "none",
             "Validation": f"{study.fold.max() + 1} folds; {grouping}",
         },
         headline=analysis.headline(),

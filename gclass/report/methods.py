@@ -52,7 +52,7 @@ def methods(
             references.append(source)
         return f"{sentence.rstrip('.')} [{references.index(source) + 1}]." if source else sentence
 
-    data, steps = study.data, settings.preparation.steps()
+    data, steps = study.data, settings.preparation.with_gaps(study.data).steps()
     sizes = [f"{name}: {own.samples:,}" for name, own in result.classes.items()]
     first = [
         f"We analysed {len(data):,} {'simulated ' * data.simulated}"

@@ -105,3 +105,14 @@ def test_one_short_curve_is_named_and_crops_no_cohort(tmp_path, points):
     for data in map(gclass.read, sources):
         np.testing.assert_allclose(data.values, CASES.values[:5])
         assert [name for name, _ in set_aside(data.notes)] == [CASES.ids[5]]
+
+
+@pytest.mark.parametrize("broken", [1, 2, 4])
+def test_a_long_gap_is_never_filled_in_however_many_files_have_it(model, tmp_path, broken):
+    axes = [np.linspace(390 - n, 530 + n, 200) for n in range(4)]
+    axes[:broken] = [np.delete(axis, range(80, 120)) for axis in axes[:broken]]
+    result = run("predict", model, files(tmp_path, axes), "--json")
+    if broken == 4:
+        assert result.exit_code == 2 and "no points between" in result.stderr
+    else:
+        assert [r["label"] for r in json.loads(result.stdout)] == CASES.labels[broken:4].tolist()

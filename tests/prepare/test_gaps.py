@@ -76,3 +76,8 @@ def test_noise_is_added_on_either_side_of_a_gap():
     found = gclass.noise_tolerance(GAPPED, gclass.Settings("linear"), levels=[1])
     cut = gclass.noise_tolerance(GAPPED, gclass.Settings("linear", preparation=CUT), levels=[1])
     np.testing.assert_array_equal(found.corrected, cut.corrected)
+
+
+def test_the_report_s_methods_name_the_gap():
+    html = gclass.analysis_report(GAPPED.take(range(16)), gclass.Settings("linear"))
+    assert "The points within 900–1200 were removed" in html

@@ -51,12 +51,12 @@ def combine(parts: list[Part], onto: tuple[float, ...] | None = None) -> Part:
         if not parts[0].has_axis:
             why = "their length differs, and they have no axis"
             parts = _prevailing(parts, lambda part: len(part.axis), why, reasons)
-        parts = parts if _one_grid(parts) else _unbroken(parts, reasons)
+        parts = parts if _one_grid(parts) else _unbroken(parts, onto, reasons)
         if _one_grid(parts):
             axis, features = parts[0].axis, None
         elif onto and parts[0].has_axis and _cover(parts, onto).all():
             # By way of a shared axis, a case's values would depend on the rest of its batch.
-            axis, features = np.array(onto), None
+            axis, features = _outside_gaps(np.array(onto), parts), None
         else:
             parts = _overlapping(parts, reasons)
             axis, features = _common_axis(parts, notes), None
@@ -149,17 +149,26 @@ def _finished(parts: list[Part], reasons: Reasons) -> list[Part]:
     )
 
 
-def _unbroken(parts: list[Part], reasons: Reasons) -> list[Part]:
-    """Without the parts that lack a long stretch which most have: resampling would invent it."""
+def _unbroken(parts: list[Part], onto: tuple[float, ...] | None, reasons: Reasons) -> list[Part]:
+    """Without the parts that lack a long stretch of most, or of a model: it would be invented."""
+    axes = [np.array(onto)] if onto else [part.axis for part in parts]
     gaps = np.array([_longest_gap(part.axis) for part in parts])
 
     def is_broken(low: float, high: float) -> bool:
-        inside = (np.searchsorted(p.axis, high) - np.searchsorted(p.axis, low) for p in parts)
-        return bool(2 * sum(count > SHORT_POINTS + 1 for count in inside) > len(parts))
+        inside = (np.searchsorted(axis, high) - np.searchsorted(axis, low) for axis in axes)
+        return bool(2 * sum(count > SHORT_POINTS + 1 for count in inside) > len(axes))
 
     broken = {gap: is_broken(*gap) for gap in set(map(tuple, gaps.tolist())) if gap[1] > gap[0]}
     lost = np.array([broken.get(tuple(gap), False) for gap in gaps.tolist()])
     return _without(parts, lost & ~lost.all(), LONG_GAPS, reasons)
+
+
+def _outside_gaps(axis: Floats, parts: list[Part]) -> Floats:
+    """Less a long stretch that the parts lack, so that the model can tell whether it needs that."""
+    for low, high in (_longest_gap(part.axis) for part in parts):
+        inside = (axis > low) & (axis < high)
+        axis = axis[~inside] if inside.sum() > SHORT_POINTS else axis
+    return axis
 
 
 def _longest_gap(axis: Floats) -> Floats:
