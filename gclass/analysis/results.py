@@ -27,6 +27,7 @@ from gclass.analysis.naming import curve_noun, error_name, pair_scope, rule_name
 from gclass.analysis.settings import FDR_LEVELS, RULES, Settings
 from gclass.analysis.training import Pair, Study
 from gclass.analysis.validation import fitted_rule, level_path, levels_with, pick_level, validate
+from gclass.audit import audited
 from gclass.dataset import Dataset
 from gclass.evaluate import by_sample as pooling
 from gclass.evaluate.aims import Aims
@@ -34,6 +35,7 @@ from gclass.evaluate.interval import Estimate
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.path import FdrPath
 from gclass.evaluate.prediction import gaussian_prediction
+from gclass.prepare import Preparation
 from gclass.types import Floats, Progress, no_progress
 
 # At a laxer level, what passes is too often noise to be worth suggesting.
@@ -46,8 +48,8 @@ class Analysis:
 
     Parameters
     ----------
-    data : prepared, labelled curves.
-    settings : the rule, with its level, wavelet and tests.
+    data : labelled curves, as read.
+    settings : the preparation and the rule, with its level, wavelet and tests.
     aims : prevalences and a target, for the figures by sample.
     remember : keeps the slow results, as `remember(function, *arguments)`.
 
@@ -73,6 +75,9 @@ class Analysis:
     aims: Aims = field(default_factory=Aims)
     remember: Remember = field(default_factory=Memory, repr=False)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "data", audited(self.data))
+
     def with_rule(self, rule: str) -> Self:
         """The same study under another rule, on the same folds."""
         if rule == self.settings.rule:
@@ -81,7 +86,8 @@ class Analysis:
 
     @cached_property
     def study(self) -> Study:
-        return self.remember(Study, self.data, self.settings.wavelet_for(self.data))
+        prepared = self.remember(Preparation.apply, self.settings.preparation, self.data)
+        return self.remember(Study, prepared, self.settings.wavelet_for(prepared))
 
     @cached_property
     def by_curve(self) -> Validation:

@@ -13,7 +13,6 @@ from gclass.analysis.memory import Memory
 from gclass.analysis.results import Analysis
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import Pair
-from gclass.audit import audited
 from gclass.dataset import Dataset
 from gclass.evaluate.aims import Aims
 from gclass.figures.curves import bands_caption, bands_figure
@@ -68,9 +67,7 @@ def analysis_report(
     >>> "balanced error by curve" in gclass.analysis_report(gclass.example("curves"))
     True
     """
-    settings = settings or Settings()
-    prepared = settings.preparation.apply(audited(data))
-    analysis = Analysis(prepared, settings, aims or Aims(), Memory(progress))
+    analysis = Analysis(data, settings or Settings(), aims or Aims(), Memory(progress))
     classes = analysis.study.data.classes
     pair = pair or (classes[0], classes[1])
     analysis.study.pair_codes(pair)
@@ -131,7 +128,7 @@ def study_report(analysis: Analysis, pair: Pair, asked: sections.Questions) -> s
             *([emptiness.text] if emptiness else caveats(held_out)),
         ],
         means=(
-            bands_figure(data, analysis.remember(class_envelopes, analysis.data), height=250),
+            bands_figure(data, analysis.remember(class_envelopes, study.source), height=250),
             bands_caption(data),
         ),
         evidence=evidence_section(analysis, pair),

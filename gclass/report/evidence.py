@@ -29,7 +29,8 @@ def evidence_section(analysis: Analysis, pair: Pair) -> dict[str, Any]:
             "rows": first_rows(tests),
             "method": named.about(pair),
         }
-    evidence, envelopes = analysis.bands(pair), analysis.remember(class_envelopes, analysis.data)
+    evidence = analysis.bands(pair)
+    envelopes = analysis.remember(class_envelopes, analysis.study.source)
     return {
         "title": "Bands",
         "chart": (evidence_figure(data, evidence, envelopes), evidence_caption(evidence)),
@@ -58,7 +59,7 @@ def feature_section(analysis: Analysis, pair: Pair) -> dict[str, Any]:
     section = {"caution": selection.noise_floor and selection.noise_floor.text()}
     if not selection.count:
         return section | {"summary": selection.emptiness()}
-    envelopes = analysis.remember(class_envelopes, analysis.data)
+    envelopes = analysis.remember(class_envelopes, analysis.study.source)
     figure = feature_map(selection, selection.discriminant(), envelopes, height=370)
     return section | {
         "chart": (figure, map_caption(selection)),

@@ -69,3 +69,12 @@ def test_of_many_curves_every_error_is_drawn_and_every_bar_opens_its_own():
     for middle, share in list(zip(bars.customdata, bars.y, strict=True))[::7]:
         rows = rows_in_bar(analysis, PAIR, middle)
         assert np.sum(data.labels[rows] == "ill") == round(900 * share)
+
+
+def test_the_settings_preparation_is_applied_once():
+    steps = gclass.Preparation(derivative=1, normalise="emsc")
+    settings = gclass.Settings("linear", 0.5, preparation=steps)
+    error = gclass.validate_by_sample(DATA, settings).error
+    assert gclass.Analysis(DATA, settings).error == error
+    assert gclass.learning_curve(DATA, settings).now == error
+    assert gclass.Analysis(DATA, gclass.Settings("linear", 0.5)).error != error

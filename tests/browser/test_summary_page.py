@@ -37,5 +37,7 @@ def test_the_opening_page_answers_above_the_fold_and_leads_on(visit):
     expect(sidebar.get_by_test_id("stSlider")).to_have_count(0)
     go_to(page, "Error")
     expect(main.get_by_test_id("stMetricValue").first).to_have_text(errors[0])
+    page.get_by_role("tab", name="Angle α").click()
+    settle(page)
     query = parse_qs(urlsplit(page.url).query)
     assert (query["rule"], query["fdr"]) == (["Adaptive"], ["0.02"]) and "wavelet" not in query

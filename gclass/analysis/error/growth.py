@@ -174,8 +174,8 @@ def learning_curve(
 
     Parameters
     ----------
-    data : labelled curves, already prepared. Without groups, each curve is a sample.
-    settings : the rule; by default the adaptive one.
+    data : labelled curves, as read. Without groups, each curve is a sample.
+    settings : the rule and the preparation; by default the adaptive rule and none.
     aims : prevalences, and a target sensitivity or specificity.
     progress : called with the fraction done.
 
@@ -192,7 +192,7 @@ def learning_curve(
     (80, True)
     """
     settings, aims = settings or Settings(MOST_ACCURATE), aims or Aims()
-    study = Study(audited(data), settings.wavelet)
+    study = Study(settings.preparation.apply(audited(data)), settings.wavelet)
     now = pool_validation(study, validate(study, settings), aims).error
     trials = run_trials(study, settings, (settings.fdr,), progress)
     return growth_of(study, settings, aims, now, trials)

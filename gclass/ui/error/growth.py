@@ -16,9 +16,7 @@ from gclass.ui.shell.state import Workspace
 from gclass.ui.shell.widgets import chart, opened, table, wrapping_columns
 
 _CODE = """
-from gclass.analysis.error.growth import learning_curve
-
-growth = learning_curve(data, settings, {aims})
+growth = gclass.learning_curve(raw, settings, {aims})
 print(growth)
 print(growth.answer({target}))
 """

@@ -76,7 +76,11 @@ function draw(host) {
   // In a new width or theme, the same chart keeps its zoom and its selection.
   const { data, layout } = stamp === host.drawnStamp ? plot : figure;
   Object.assign(host, { drawn: wanted, drawnStamp: stamp, settings: host.settings ?? config(name) });
-  Plotly.react(plot, data, { ...themed(layout, theme), width }, host.settings);
+  const top = plot._fullLayout?._size.t;
+  // When a legend loses a row, Plotly shrinks the margin but leaves the legend where it was.
+  Plotly.react(plot, data, { ...themed(layout, theme), width }, host.settings).then(
+    () => plot._fullLayout?._size.t < top && Plotly.redraw(plot),
+  );
   if (!isFirst) return;
   const pick = (event) => host.pick(event.points?.find((point) => "customdata" in point));
   plot.on("plotly_selected", (event) => event && pick(event));

@@ -22,7 +22,7 @@ def analysis(space: Workspace, rule: str | None = None) -> Analysis:
     # What follows from each level is too quick to crowd the cache, but is asked for often in a run.
     held = st.session_state.get("analysis")
     if held is None or held[0] is not space:
-        held = space, Analysis(space.data, space.settings, space.aims, cached)
+        held = space, Analysis(space.raw, space.settings, space.aims, cached)
         st.session_state["analysis"] = held
     return held[1].with_rule(rule or space.settings.rule)
 
@@ -30,9 +30,9 @@ def analysis(space: Workspace, rule: str | None = None) -> Analysis:
 def analysis_code(space: Workspace, *lines: str) -> str:
     """Python that makes the `analysis` and prints its headline, and then these lines."""
     aims = f", {constructor(space.aims)}" * (space.aims != Aims())
-    start = f"\nanalysis = gclass.Analysis(data, settings{aims})", "print(analysis.headline())"
+    start = f"\nanalysis = gclass.Analysis(raw, settings{aims})", "print(analysis.headline())"
     body = "\n".join(filter(None, (*start, *lines)))
-    return space.code(body, raw="(raw, " in body)
+    return space.code(body, raw=True)
 
 
 def bands(space: Workspace) -> dict[str, Envelope]:

@@ -19,7 +19,7 @@ def panel():
     space = plain_workspace(Settings(st.session_state["rule"], fdr=0.05))
     headline(results.headline_error(space), *growth_figures(space))
     growth_panel(space)
-    st.code(space.code(growth_code(space)))
+    st.code(space.code(growth_code(space), raw=True))
 
 
 def speakers(shift):
