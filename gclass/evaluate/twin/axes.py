@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.ndimage import median_filter
 from scipy.special import betaincinv, chdtri
 
 from gclass.evaluate.principal_axes import ROUNDING, principal_axes
@@ -11,6 +12,8 @@ from gclass.types import Bools, Floats, Ints
 _STEPS = 3
 # From one wavelet scale to the next, even a random walk's variance grows only so many times.
 _STEEPEST = 4.0
+# A running median of so many coefficients passes over a narrow peak.
+_FEWEST_NEIGHBOURS = 15
 # The share of independent features that may pass for loaded ones, in each of two tests.
 _CHANCE = 0.02
 # How far above the Marchenko–Pastur edge the largest variance of independent features may stray.
@@ -89,12 +92,22 @@ def outside(directions: Floats) -> Floats:
 
 
 def _floor(variances: Floats, bands: Ints) -> Floats:
-    """For each coefficient, the median variance of its scale, rising no faster than noise can."""
-    levels, place = np.unique(bands, return_inverse=True)
-    medians = np.array([np.median(variances[bands == level]) for level in levels])
-    for step in range(1, len(levels)):
-        medians[step] = min(medians[step], _STEEPEST * medians[step - 1])
-    return medians[place]
+    """For each coefficient, the variance of the noise at its scale and place.
+
+    The finest scale shows how the noise runs along the axis. Against that, each scale has its
+    median, rising no faster than noise can.
+    """
+    members = [bands == level for level in np.unique(bands)]
+    finest = variances[members[0]]
+    course = median_filter(finest, max(_FEWEST_NEIGHBOURS, len(finest) // 16))
+    floor, level, total = np.empty(len(bands)), np.inf, np.append(0, course.cumsum())
+    for member in members:
+        edges = np.linspace(0, len(finest), member.sum() + 1)
+        local = np.diff(np.interp(edges, np.arange(len(total)), total)) / np.diff(edges)
+        local = np.maximum(local, course.min())
+        level = min(np.median(variances[member] / local), _STEEPEST * level)
+        floor[member] = level * local
+    return floor
 
 
 def _loaded(rows: Floats, total: Floats, floor: Floats) -> Bools:

@@ -23,6 +23,7 @@ class Factors:
     unit : (p,) each feature's own noise, which it is divided by for all that follows.
     is_loaded : (p,) the features that the axes are made of.
     variances : (k,) variance of a new row along each axis.
+    own_variances : (k,) that of the rows that the axes came from.
     remainder : (p,) variance of a new row's features once the axes are taken out, less leaks.
     left_out : (blocks, rows, p) the remainders of rows that the axes did not come from, each over
         its deviation.
@@ -33,6 +34,7 @@ class Factors:
     is_loaded: Bools
     axes: Axes
     variances: Floats
+    own_variances: Floats
     remainder: Floats
     left_out: Floats
     dof: int
@@ -97,6 +99,7 @@ def fit_factors(rows: Floats, bands: Ints | None = None) -> Factors:
         is_loaded=is_loaded,
         axes=axes,
         variances=np.maximum(np.mean(np.square(scores), axis=(0, 1)), floor),
+        own_variances=np.sum((rows @ axes.directions.T) ** 2, axis=0) / (count - rank),
         remainder=remainder,
         left_out=np.array(remainders) / np.sqrt(remainder),
         dof=max(2, round(len(starts) * block * (1 - rank / count * is_loaded.mean()))),

@@ -12,7 +12,7 @@ from gclass.wavelets import WaveletBasis, wavelet_basis
 
 # The best rule's spread is uncertain together with the fitted one's, but it is not the same: the
 # power of it that r shares, and the deviation of log r that is its own.
-_SHARED_SPREAD, _OWN_SPREAD = 0.7, 0.05
+_SHARED_SPREAD, _OWN_SPREAD = 0.5, 0.07
 # The most of a direct estimate's standard error that goes with the fitted rule's.
 _SHARED_ERROR = 0.8
 # How much of the way to Stein's estimate a draw may go.

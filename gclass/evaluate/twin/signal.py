@@ -11,8 +11,12 @@ from gclass.types import Floats, Ints
 _TINY = 1e-300
 # However vague a direction is, its variance is taken to show this share of the true direction's.
 _LEAST_KNOWN = 0.25
-# Set by simulation: the powers that turn each sign of unmodelled correlation into a limit for r².
-_SPREAD_POWER, _EXCESS_POWER, _CROWDING = 2.0, 1.5, 1.5
+# A weak axis owes most of its variance to the rows that it came from, so that is capped.
+_MOST_FLATTERED = 1.6
+# Set by simulation: the deviation of log r² along the factors, times the root of the rows,
+_FACTOR_DOUBT = 1.8
+# and in the remainder, for each unit of the three signs that a factor was missed.
+_SPREAD_DOUBT, _ENTANGLED_DOUBT, _CROWDED_DOUBT = 1.2, 0.8, 2.0
 
 
 @dataclass(frozen=True)
@@ -35,40 +39,39 @@ class Signal:
 
     def squares(self, within_root: Floats, rng: np.random.Generator) -> Floats:
         """Each draw's r² for single curves, whose scatter about their sample has this root."""
-        factors = self.factors
+        factors, (first, second) = self.factors, rng.standard_normal((2, len(self.along)))
         along, apart = (np.sum(part**2, axis=0) for part in factors.axes.split(within_root))
-        squares = self.along**2 @ (1 / (factors.variances + along))
-        energy = self.apart**2 * factors.free
-        weights = 1 / (factors.remainder + apart)
-        # Variance above a feature's own noise may belong to a factor that was not found.
-        at_best = 1 / (np.minimum(factors.remainder, factors.free) + apart)
-        for loaded in np.unique(factors.is_loaded).tolist():
-            part = factors.is_loaded == loaded
-            own = energy @ (weights * part)
-            excess = max(np.sum(energy @ (at_best * part)) / (own.sum() + _TINY), 1)
-            least, most = self._doubt(loaded, excess)
-            squares += own * np.exp(np.interp(rng.random(len(own)), [0, 0.5, 1], [least, 0, most]))
-        return squares
+        # A rule's spread is measured on the rows at hand. Using those, their luck cancels in α.
+        along += np.minimum(factors.own_variances, _MOST_FLATTERED * factors.variances)
+        along = self.along**2 @ (1 / along)
+        apart = self.apart**2 @ (factors.free / (factors.remainder + apart))
 
-    def _doubt(self, loaded: bool, excess: float) -> tuple[float, float]:
-        """The least and the most by which correlation in a remainder may move its log r².
+        first *= _FACTOR_DOUBT / np.sqrt(factors.dof + len(factors.variances))
+        second *= np.where(second < 0, self._overstated(), self._understated())
+        return along * np.exp(first) + apart * np.exp(second)
 
-        It lowers r² where the classes differ as their members do, which shows in the spread of new
-        rows along the difference. Elsewhere it raises r², since the best rule can cancel it.
+    def _overstated(self) -> float:
+        """How far down the remainder's log r² may be, as a deviation.
+
+        Where the classes differ along a factor that was missed, one signal is counted in many
+        features. New rows then spread more along the difference than independent features would.
         """
-        factors, part = self.factors, self.factors.is_loaded == loaded
-        direction = self.statistics.mean(axis=0) * part
+        direction = self.statistics.mean(axis=0)
         length = direction @ direction + _TINY
-        known = length / (np.mean(self.statistics**2 @ part) + _TINY)
-        spread = np.mean((factors.left_out @ direction) ** 2) / length
-        spread = 1 + max(spread - 1, 0) / max(known, _LEAST_KNOWN)
-        entangled = np.log(factors.entanglement[int(loaded)])
-        # Where the rows are few for the factors that were found, others were probably missed.
-        crowding = len(factors.variances) / (factors.dof + len(factors.variances))
-        return (
-            -_SPREAD_POWER * np.log(spread) - entangled / 2,
-            _EXCESS_POWER * np.log(excess) + entangled + _CROWDING * crowding,
-        )
+        known = length / (np.mean(np.sum(self.statistics**2, axis=1)) + _TINY)
+        spread = np.mean((self.factors.left_out @ direction) ** 2) / length
+        return float(_SPREAD_DOUBT * np.log1p(max(spread - 1, 0) / max(known, _LEAST_KNOWN)))
+
+    def _understated(self) -> float:
+        """How far up it may be.
+
+        Where the classes differ in other ways, the best rule can cancel a factor that was missed.
+        That is likely if remainders correlate, or if the rows are few for the factors found.
+        """
+        factors, rank = self.factors, len(self.factors.variances)
+        crowding = rank / (factors.dof + rank)
+        entangled = np.log(factors.entanglement.max())
+        return float(_ENTANGLED_DOUBT * entangled + _CROWDED_DOUBT * crowding)
 
 
 def draw_signal(
