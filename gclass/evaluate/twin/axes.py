@@ -12,6 +12,8 @@ from gclass.types import Bools, Floats, Ints
 _STEPS = 3
 # From one wavelet scale to the next, even a random walk's variance grows only so many times.
 _STEEPEST = 4.0
+# Until the factors are out, crowded peaks would pass for the floor of the coarser scales.
+_STEEPEST_AT_FIRST = 1.5
 # A running median of so many coefficients passes over a narrow peak.
 _FEWEST_NEIGHBOURS = 15
 # The share of independent features that may pass for loaded ones, in each of two tests.
@@ -72,7 +74,7 @@ def own_noise(rows: Floats, bands: Ints | None) -> tuple[Floats, Bools]:
     """
     count, total = len(rows), np.mean(rows**2, axis=0)
     total[total == 0] = total.max() or 1
-    own = total if bands is None else _floor(total, bands)
+    own = total if bands is None else _floor(total, bands, _STEEPEST_AT_FIRST)
     is_loaded = np.ones(len(own), bool) if bands is None else _loaded(rows, total, own)
     loaded, left = rows[:, is_loaded], total.copy()
     for _ in range(_STEPS):
@@ -81,7 +83,7 @@ def own_noise(rows: Floats, bands: Ints | None) -> tuple[Floats, Bools]:
         rest = own[is_loaded] * (spectrum[rank:] @ axes[rank:] ** 2) * count / (count - rank)
         left[is_loaded] = rest / outside(axes[:rank])
         left = np.clip(left, 1e-8 * total, total)
-        own = left if bands is None else _floor(left, bands)
+        own = left if bands is None else _floor(left, bands, _STEEPEST)
     # The floor is precise, but noise may vary along the axis: the two meet halfway.
     return (own * left) ** 0.25, is_loaded
 
@@ -91,11 +93,11 @@ def outside(directions: Floats) -> Floats:
     return np.maximum(1 - np.sum(directions**2, axis=0), 1e-3)
 
 
-def _floor(variances: Floats, bands: Ints) -> Floats:
+def _floor(variances: Floats, bands: Ints, steepest: float) -> Floats:
     """For each coefficient, the variance of the noise at its scale and place.
 
     The finest scale shows how the noise runs along the axis. Against that, each scale has its
-    median, rising no faster than noise can.
+    median, which is at most `steepest` times that of the next finer one.
     """
     members = [bands == level for level in np.unique(bands)]
     finest = variances[members[0]]
@@ -105,7 +107,7 @@ def _floor(variances: Floats, bands: Ints) -> Floats:
         edges = np.linspace(0, len(finest), member.sum() + 1)
         local = np.diff(np.interp(edges, np.arange(len(total)), total)) / np.diff(edges)
         local = np.maximum(local, course.min())
-        level = min(np.median(variances[member] / local), _STEEPEST * level)
+        level = min(np.median(variances[member] / local), steepest * level)
         floor[member] = level * local
     return floor
 

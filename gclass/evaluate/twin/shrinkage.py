@@ -93,7 +93,7 @@ def draw_sparse(
 def _strong_priors(observed: Floats) -> tuple[Floats, Floats, Floats]:
     """The centres and variances of some normals, and symmetric mixtures (priors, normals)."""
     centred = np.geomspace(1, max(_largest(observed), 100), 8)
-    spread = softmax(-((np.log(centred[:, None] / centred) / _SCATTER) ** 2) / 2, axis=1)
+    spread = _scattered(np.log(centred))
     bumps, each = np.append(_BUMPS, -_BUMPS), np.eye(len(_BUMPS))
     mixtures = np.block(
         [
@@ -113,7 +113,7 @@ def shrink_along_trend(observed: Floats, position: Floats) -> Posterior:
     logs = np.linspace(np.log(_SMALLEST_VARIANCE) - _SCATTER, np.log(_largest(observed)), 24)
     total = 1 + np.exp(logs)
     likelihood = softmax(-(observed[:, None] ** 2 / total + np.log(total)) / 2, axis=1)
-    scatter = softmax(-(((logs[:, None] - logs) / _SCATTER) ** 2) / 2, axis=1)
+    scatter = _scattered(logs)
     evidence = likelihood @ scatter.T + np.finfo(float).tiny
 
     along = (position - position.min()) / (np.ptp(position) or 1) if len(position) else position
@@ -125,6 +125,11 @@ def shrink_along_trend(observed: Floats, position: Floats) -> Posterior:
     np.add.at(centres, (values, trends), credibility[:, None])
     weights = likelihood * ((centres / evidence) @ scatter)
     return Posterior(observed, 1 - 1 / total, weights / weights.sum(axis=1, keepdims=True))
+
+
+def _scattered(logs: Floats) -> Floats:
+    """For each of these log variances, the weights of a mixture of all that centres on it."""
+    return softmax(-(((logs[:, None] - logs) / _SCATTER) ** 2) / 2, axis=1)
 
 
 def _largest(observed: Floats) -> float:

@@ -15,8 +15,8 @@ _LEAST_KNOWN = 0.25
 _MOST_FLATTERED = 1.6
 # Set by simulation: the deviation of log r² along the factors, times the root of the rows,
 _FACTOR_DOUBT = 1.8
-# and in the remainder, for each unit of the three signs that a factor was missed.
-_SPREAD_DOUBT, _ENTANGLED_DOUBT, _CROWDED_DOUBT = 1.2, 0.8, 2.0
+# and in the remainder, for each unit of two signs that a factor was missed.
+_ENTANGLED_DOUBT, _CROWDED_DOUBT = 0.8, 2.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,9 @@ class Signal:
         length = direction @ direction + _TINY
         known = length / (np.mean(np.sum(self.statistics**2, axis=1)) + _TINY)
         spread = np.mean((self.factors.left_out @ direction) ** 2) / length
-        return float(_SPREAD_DOUBT * np.log1p(max(spread - 1, 0) / max(known, _LEAST_KNOWN)))
+        seen = np.log1p(max(spread - 1, 0) / max(known, _LEAST_KNOWN))
+        # Few rows may fail to show it.
+        return float(seen + self.factors.dof**-0.5)
 
     def _understated(self) -> float:
         """How far up it may be.
