@@ -153,7 +153,7 @@ def _turning(sizes: Floats, rows: Floats) -> Floats:
     from its sample variance, in `sizes`.
     """
     count, spare = len(rows), rows.shape[1] - len(sizes)
-    rest = (np.vdot(rows, rows) - count * sizes.sum()) / (count - len(sizes))
+    rest = (np.vdot(rows, rows) - count * sizes.sum()) / max(count - len(sizes), 1)
     noise, width = max(rest / max(spare, 1), ROUNDING * np.max(sizes, initial=1)), spare / count
     excess = np.maximum(sizes / noise - 1 - width, 2 * width**0.5 + ROUNDING)
     spike = (excess + np.sqrt(np.maximum(excess**2 - 4 * width, 0))) / 2

@@ -128,6 +128,12 @@ def test_extreme_shapes_find_a_plain_difference(n, p):
     assert 0 <= twin.alpha < np.pi / 2
 
 
+def test_three_and_three_curves_whose_factors_use_up_the_rows():
+    y, tilts = np.arange(6) % 2, np.vander(np.linspace(0, 1, 33), 2).T
+    lines = (np.random.default_rng(seed).normal(size=(6, 2)) @ tilts for seed in range(10))
+    assert all(gaussian_twin(X + 100 * y[:, None], y, fdr=0.2).error < 0.05 for X in lines)
+
+
 def test_a_tiny_class_beside_a_huge_one():
     y = np.arange(7000) < 3
     X = np.random.default_rng(0).normal(size=(7000, 4)) + 50 * y[:, None]
