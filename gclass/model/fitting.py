@@ -38,6 +38,7 @@ from gclass.rules.order import canonical_order
 from gclass.types import Floats, Ints, Progress, no_progress
 
 _MIDDLE_80 = 1.2816
+_STRAIGHT = 0.01
 
 
 @dataclass(frozen=True)
@@ -201,8 +202,18 @@ class Model:
 
     def _aligned(self, data: Dataset) -> Dataset:
         aligned = self.intake.align(data)
-        self.intake.check_gaps(data, self.settings.preparation)
+        self.intake.check_gaps(data, self.settings.preparation, self._was_bridged)
         return aligned
+
+    def _was_bridged(self, start: float, end: float) -> bool:
+        """Whether the cohort had this gap too: gclass once drew a line across it, free of noise."""
+        bends = np.abs(np.diff(self.means, 2)).max(axis=0, initial=0)
+        inside = (self.axis[1:-1] > start) & (self.axis[1:-1] < end)
+        # Smoothing and derivatives carry the noise a little way in.
+        middle = np.abs(self.axis[1:-1] - (start + end) / 2) < (end - start) / 4
+        if not middle.any() or inside.all():
+            return False
+        return bool(bends[middle].max() < _STRAIGHT * np.median(bends[~inside]))
 
     def with_curves(self, training: Dataset) -> Self:
         """The model that also holds these prepared curves, without their IDs or order."""

@@ -1,5 +1,6 @@
 """Which new cases a model may judge, and bringing them onto its axis."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -156,13 +157,19 @@ class InputSpec:
             text = f"The axis does not cover the model's. {error}{cause * (len(data) > 1)}"
             raise InputError(text) from error
 
-    def check_gaps(self, data: Dataset, preparation: Preparation) -> None:
+    def check_gaps(
+        self,
+        data: Dataset,
+        preparation: Preparation,
+        is_harmless: Callable[[float, float], bool] = lambda start, end: False,
+    ) -> None:
         """Refuse curves that lack a long stretch of the points in use: `align` would invent it."""
         used = self.axis
         for low, high in preparation.cut:
             used = used[(used < low) | (used > high)]
         for start, end in (data.axis[at : at + 2] for at in axis_gaps(data.axis)):
-            if np.sum((used > start) & (used < end)) > max(SHORT_POINTS, SHORT_SHARE * len(used)):
+            lacking = np.sum((used > start) & (used < end))
+            if lacking > max(SHORT_POINTS, SHORT_SHARE * len(used)) and not is_harmless(start, end):
                 raise InputError(
                     f"The axis has no points between {start:.6g} and {end:.6g}, where the model "
                     "has. Export the whole range, or fit a model with that range cut out."

@@ -81,3 +81,13 @@ def test_noise_is_added_on_either_side_of_a_gap():
 def test_the_report_s_methods_name_the_gap():
     html = gclass.analysis_report(GAPPED.take(range(16)), gclass.Settings("linear"))
     assert "The points within 900–1200 were removed" in html
+
+
+@pytest.mark.parametrize("steps", [{}, {"derivative": 1}, {"baseline": "polynomial"}])
+def test_a_model_of_curves_that_were_bridged_still_judges_cases_with_that_gap(steps):
+    bridged = gclass.prepare.resample(GAPPED, WHOLE.axis)
+    settings = gclass.Settings("linear", preparation=gclass.Preparation(**steps))
+    model = gclass.fit_model(bridged, settings)
+    np.testing.assert_allclose(model.prepare(GAPPED), model.prepare(bridged))
+    with pytest.raises(gclass.GclassError, match="no points between 896 and 1204"):
+        gclass.fit_model(WHOLE, settings).prepare(GAPPED)
