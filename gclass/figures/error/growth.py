@@ -28,6 +28,8 @@ def growth_figure(growth: Growth, error_title: str, target: float | None = None)
     now = {"type": "scatter", "x": [growth.present], "y": [value], "name": "Now", "error_y": bar}
     traces.append(now | marked | {"mode": "markers", "marker": {"color": CONTRAST, "size": 10}})
     ticks = growth.present * np.array([1 / 8, 1 / 4, 1 / 2, 1, 2, 5, 10])
+    if np.sum((ticks >= sizes[0]) & (ticks <= sizes[-1])) < 2:
+        ticks = sizes
     return new_figure(
         traces,
         _HEIGHT,

@@ -3,6 +3,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from gclass import Aims, Dataset
+from gclass.analysis.error.growth import Growth
+from gclass.analysis.error.headline import Headline
+from gclass.evaluate.interval import Estimate
+from gclass.figures.error.growth import growth_figure
 from tests.ui.reproduce import assert_reproduced
 from tests.ui.visitors import give_data
 
@@ -59,3 +63,10 @@ def test_noise_gets_no_forecast_and_no_target():
     app = run("linear", speakers(0))
     assert (len(app.metric), len(app.number_input)) == (1, 0)
     assert "no number of speakers can be promised" in app.markdown[-1].value
+
+
+def test_a_short_curve_has_a_tick_at_every_size():
+    now, sizes = Estimate(0.5, 0.4, 0.6), np.array([39.0, 58, 70])
+    nothing = np.empty(0), np.empty((3, 0))
+    growth = Growth(now, Headline("", "", ""), sizes, np.full(3, 0.5), *nothing, "patient", "Why")
+    assert list(growth_figure(growth, "Error").layout.xaxis.tickvals) == [39, 58, 70]
