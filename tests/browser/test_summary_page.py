@@ -41,3 +41,10 @@ def test_the_opening_page_answers_above_the_fold_and_leads_on(visit):
     settle(page)
     query = parse_qs(urlsplit(page.url).query)
     assert (query["rule"], query["fdr"]) == (["Adaptive"], ["0.02"]) and "wavelet" not in query
+
+
+def test_a_tablet_shows_each_errors_whole_name(visit):
+    page = visit("/", viewport={"width": 820, "height": 1180})
+    labels = page.get_by_test_id("stMetricLabel").get_by_test_id("stMarkdownContainer")
+    hidden = labels.evaluate_all("all => all.map(each => each.scrollWidth - each.clientWidth)")
+    assert hidden == [0, 0, 0]
