@@ -22,6 +22,10 @@ ONWARD = {
     "noise": "Noisier scans",
     "case": "Judge a new case",
 }
+UNAIMED = (
+    f"for rule in {(MOST_ACCURATE, FDR_RULE)!r}:\n"
+    "    print(gclass.Analysis(raw, settings).with_rule(rule).headline())"
+)
 
 top = st.container(horizontal=True, vertical_alignment="center")
 with top.container():
@@ -72,6 +76,7 @@ show_code(
     results.analysis_code(
         space,
         f"print(analysis.with_rule({FDR_RULE!r}).headline())",
+        UNAIMED * space.aims.moves_calls,
         'print(f"Guessing: {1 - 1 / len(data.classes):.1%}")',
         f"evidence = {bands if data.is_curve else tests}",
         'print(evidence, *analysis.audit.findings, sep="\\n")',

@@ -126,7 +126,7 @@ class Analysis:
 
     def headline(self) -> Headline:
         """The `error`, in the words that every page leads with."""
-        return error_headline(self.study.data, self.settings.rule, self.error)
+        return error_headline(self.study.data, self.settings.rule, self.aims, self.error)
 
     def selection(self, pair: Pair) -> Selection:
         """The FDR rule's features for two classes: `count`, `table()` and `discriminant()`."""

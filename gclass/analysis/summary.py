@@ -14,6 +14,7 @@ from gclass.analysis.features.selection import Selection
 from gclass.analysis.naming import sample_count, sample_noun
 from gclass.analysis.training import Pair
 from gclass.dataset import Dataset
+from gclass.evaluate.aims import Aims
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.twin import Twin
 from gclass.notes import Kind, Note
@@ -70,6 +71,17 @@ def answer(data: Dataset, adaptive: Validation, fdr: Validation, found: Iterable
     if is_told:
         return Answer("Yes.", f"{text}.", is_yes=True)
     return Answer("In part.", f"{text}, which guessing could match.")
+
+
+def without_aims(aims: Aims, adaptive: Validation, fdr: Validation) -> str:
+    """The errors that the `answer` and the `difference` rest on, if aims move those shown."""
+    if not aims.moves_calls:
+        return ""
+    stated = ["prevalences"] * bool(aims.prevalences) + ["target"] * bool(aims.target)
+    return (
+        f"Without your {' and '.join(stated)}, the errors are {adaptive.balanced_error:.1%} and "
+        f"{fdr.balanced_error:.1%}, and the answer rests on those."
+    )
 
 
 def difference(

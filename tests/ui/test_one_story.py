@@ -91,7 +91,7 @@ def test_every_page_and_the_report_lead_with_the_commands_error(open_page, cohor
     asked = ["evaluate", path, "--rule", "fdr", "--fdr", "0.05", "--prevalence", "ill", "0.1"]
     result = json.loads(CliRunner().invoke(main, [*asked, "--json"]).stdout)["by_sample"]
     expected = (
-        "Quadratic FDR rule, balanced error by patient, 3 classes: {:.1%} "
+        "Quadratic FDR rule, balanced error by patient, 3 classes, with prevalences: {:.1%} "
         "(95% interval {:.1%} to {:.1%})"
     ).format(result["balanced_error"], *result["interval"])
     app, aims, counts = open_page("features", data, fdr="0.05"), gclass.Aims({"ill": 0.1}), []

@@ -110,3 +110,18 @@ def test_the_quick_figures_do_not_wait_for_the_adaptive_rule(open_page, monkeypa
     assert "summary_bands" in charts(app) and app.get("progress") and not app.success
     may_end.set()
     assert len(arrived(app).metric) == 3 and app.success and not app.get("progress")
+
+
+def test_a_strict_target_moves_the_errors_but_not_the_answer(open_page):
+    values = np.random.default_rng(0).normal(size=(120, 16))
+    data = two_classes(values + np.outer(np.arange(120) % 2, np.arange(16) < 4) * 0.8)
+    app = open_page("summary", data)
+    answer, before = app.success[0].value, errors(app)
+    app.session_state["project"].set_aims(gclass.Aims(positive="ill", sensitivity=0.99))
+    arrived(app.run())
+    assert errors(app)[0] > before[0] + 10
+    assert app.metric[0].label == "Adaptive rule, balanced error by curve, at the target"
+    assert [each.value for each in app.success] == [answer]
+    assert f"Without your target, the errors are {before[0]}% and {before[1]}%" in said(app)
+    printed, _ = assert_reproduced(app, data)
+    assert f"Adaptive rule, balanced error by curve: {before[0]}%" in printed

@@ -242,7 +242,7 @@ def growth_of(
         splits = np.append(rounds, len(study.splits))
         forecast = extrapolate(sizes, errors, splits, samples, np.array(AHEAD))
     ahead = present * np.array(AHEAD[: forecast.shape[1]])
-    headline = error_headline(study.data, settings.rule, now)
+    headline = error_headline(study.data, settings.rule, aims, now)
     return Growth(now, headline, present * sizes, errors, ahead, forecast, noun, obstacle)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gclass.analysis.naming import error_name, rule_name
 from gclass.analysis.settings import Settings
 from gclass.dataset import Dataset
+from gclass.evaluate.aims import Aims
 from gclass.evaluate.interval import Estimate
 
 INTERVAL = "95% interval {:.1%} to {:.1%}"
@@ -35,15 +36,20 @@ def share_headline(label: str, share: Estimate) -> Headline:
     return Headline(label, f"{share.value:.1%}", INTERVAL.format(share.low, share.high))
 
 
-def error_label(data: Dataset, rule: str) -> str:
+def aims_scope(aims: Aims) -> str:
+    """The end of a label whose figure these aims move."""
+    return ", at the target" if aims.target else ", with prevalences" * aims.moves_calls
+
+
+def error_label(data: Dataset, rule: str, aims: Aims) -> str:
     """As in "Adaptive rule, balanced error by patient, 5 classes"."""
     classes = f", {len(data.classes)} classes" * (len(data.classes) > 2)
-    return f"{rule_name(rule)}, {error_name(data, by_sample=True)}{classes}"
+    return f"{rule_name(rule)}, {error_name(data, by_sample=True)}{classes}{aims_scope(aims)}"
 
 
-def error_headline(data: Dataset, rule: str, error: Estimate) -> Headline:
+def error_headline(data: Dataset, rule: str, aims: Aims, error: Estimate) -> Headline:
     """A rule's balanced error by sample over all classes."""
-    return share_headline(error_label(data, rule), error)
+    return share_headline(error_label(data, rule, aims), error)
 
 
 def count_headline(settings: Settings, count: int, size: int, scope: str) -> Headline:

@@ -53,10 +53,10 @@ def _level_choice(space: Workspace) -> None:
         st.session_state["level_chosen_for"] = _subject(space)
         set_control("fdr", level)
         st.rerun()
+    label = error_label(space.study.data, space.settings.rule, space.aims)
     st.info(
         f"gclass chose bₚ = {level:g}. Report the nested estimate, which repeats the choice inside "
-        f"each fold. {error_label(space.study.data, space.settings.rule)}: **{error:.1%}** "
-        f"({INTERVAL.format(*interval)})."
+        f"each fold. {label}: **{error:.1%}** ({INTERVAL.format(*interval)})."
     )
 
 

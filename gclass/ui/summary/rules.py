@@ -9,6 +9,7 @@ from gclass.analysis import summary
 from gclass.analysis.naming import rule_name
 from gclass.analysis.training import Pair
 from gclass.errors import GclassError
+from gclass.evaluate.aims import Aims
 from gclass.evaluate.outcome import Validation
 from gclass.evaluate.twin import Twin
 from gclass.notes import Note
@@ -23,10 +24,14 @@ FDR_RULE = "fdr"
 
 
 def rule_error(space: Workspace, rule: str) -> Validation | None:
-    """Show a rule's error, and return its verdicts by sample once they have arrived."""
+    """Show a rule's error, and return its verdicts by sample once they have arrived.
+
+    The verdicts ignore any aims: a strict target makes even a good rule err like a guess.
+    """
     with arriving(f"{rule_name(rule)}: validating"), explained():
         analysis = results.analysis(space, rule)
         headline(analysis.headline())
+        analysis = replace(analysis, aims=Aims()) if space.aims.moves_calls else analysis
         return analysis.by_sample.held_out if analysis.differs_by_sample else analysis.by_curve
     return None
 
@@ -45,7 +50,8 @@ def answer_panel(
 def difference_panel(space: Workspace, adaptive: Validation, fdr: Validation) -> None:
     with arriving("Comparing the rules"):
         causes = results.analysis(space, FDR_RULE).selection, partial(_twin, space)
-        st.markdown(plain(summary.difference(adaptive, fdr, *causes)))
+        aside = summary.without_aims(space.aims, adaptive, fdr)
+        st.markdown(plain(f"{aside} {summary.difference(adaptive, fdr, *causes)}"))
 
 
 def _twin(space: Workspace, pair: Pair) -> Twin | None:
