@@ -22,7 +22,7 @@ def test_it_holds_the_figures_by_sample_and_the_methods_that_gave_them():
     said, direct = text(page), gclass.validate_by_sample(DATA, settings, aims)
     across = gclass.validate_by_sample(DATA, settings, aims, hold_out="site")
     for expected in (
-        "Linear FDR rule, balanced error by sample: " + WORDS.format(*direct.error),
+        "Linear FDR rule, balanced error by sample, at the target: " + WORDS.format(*direct.error),
         f"{direct.classes['ill'].ppv:.0%}",
         "Across site, balanced, by sample: " + WORDS.format(*across.error),
         "72 curves of 16 points from 24 samples",
