@@ -101,3 +101,13 @@ def test_back_and_a_return_show_the_last_picture(visit):
     assert picture() == seen[-1]
     page.reload()
     assert picture() == seen[-1]
+
+
+def test_a_lesson_reached_from_the_menu_has_no_empty_sidebar(visit):
+    page = visit("/features", viewport={"width": 820, "height": 1180})
+    page.get_by_text("Learn", exact=True).first.click()
+    page.get_by_text("Quadratic rules").last.click()
+    settle(page)
+    assert page.get_by_test_id("stMain").bounding_box()["width"] == 820
+    go_to(page, "Features")
+    expect(page.get_by_test_id("stSidebar").get_by_text("Data set")).to_be_visible()

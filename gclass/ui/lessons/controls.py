@@ -11,7 +11,12 @@ from streamlit.delta_generator import DeltaGenerator
 from gclass.lessons.presets import Preset, Setup
 from gclass.ui.lessons.address import Address
 
-_LAYOUT = """<style>@media (min-width: 641px) {
+# Streamlit leaves the previous page's sidebar standing, empty. On a phone it holds the navigation.
+_LAYOUT = """<style>
+.stSidebar:has([data-testid="stSidebarUserContent"] > * > :empty):not(
+    :has([data-testid="stSidebarNav"])
+) {display: none}
+@media (min-width: 641px) {
     .stHorizontalBlock:has(.st-key-stage) {flex-wrap: nowrap}
     .stColumn:has(.st-key-controls) {min-width: 170px}
     .stColumn:has(.st-key-stage) {min-width: 0}
