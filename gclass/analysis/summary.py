@@ -98,7 +98,7 @@ def difference(
     if min(adaptive.interval[1], fdr.interval[1]) >= chance:
         return "Neither rule is shown to beat guessing, so the gap between them may be luck."
     better = min(adaptive, fdr, key=lambda held_out: held_out.balanced_error)
-    luck = " With so few samples, the gap may be luck." * (high <= better.interval[1])
+    luck = " The gap may be luck." * (high <= better.interval[1])
     if better is fdr:
         return (
             "The FDR rule errs less. It can, where a few features carry the difference, or where "

@@ -38,10 +38,10 @@ def growth_panel(space: Workspace) -> None:
         forecast = " The band is the forecast's 90% range, for new ones like these."
         chart(
             growth_figure(growth, measure.capitalize(), target),
-            f"{rule}, {measure}, validated on random parts of the study that keep "
-            f"{growth.noun}s whole. The bar is the present 95% interval."
-            + forecast
-            * (not growth.obstacle),
+            f"{rule}, {measure}, validated on random parts of the study"
+            + f" that keep {growth.noun}s whole" * (space.study.data.groups is not None)
+            + ". The bar is the present 95% interval."
+            + forecast * (not growth.obstacle),
             key="growth",
         )
     if fold := opened("The curve's figures"):

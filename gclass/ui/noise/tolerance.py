@@ -84,9 +84,10 @@ def _tolerances(
 
 
 def _caption(found: NoiseTolerance, noise: StudiedNoise, data: Dataset, rise: float) -> str:
+    classes = "both" if len(found.samples) == 2 else f"all {len(found.samples)}"
     said = (
-        f"{noise.name} is added to {found.sample_count:,} held-out {sample_noun(data)}s of all "
-        f"{len(found.samples)} classes. Bands are 95% intervals. "
+        f"{noise.name} is added to {found.sample_count:,} held-out {sample_noun(data)}s of "
+        f"{classes} classes. Bands are 95% intervals. "
     )
     if found.corrected is None:
         return said + "A correction needs curves: these data do not show a case's own noise."
