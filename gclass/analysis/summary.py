@@ -125,10 +125,11 @@ def _cause(selection: Selection, twin_of: Callable[[Pair], Twin | None]) -> str:
     twin = twin_of(selection.pair)
     if twin and twin.alpha >= _LARGE_ANGLE:
         least, most = twin.alpha_range
+        doubt = "is probably large" if twin.pins_alpha else "may be large, but is not pinned down"
         return (
-            f"α is {'large' if least >= _LARGE_ANGLE else 'probably large'}. In a Gaussian model "
-            f"of these data, its linear boundary is turned {degrees(least)} to {degrees(most)} "
-            f"from the best one. {together}"
+            f"α {'is large' if least >= _LARGE_ANGLE else doubt}. In a Gaussian model of these "
+            f"data, its linear boundary is turned {degrees(least)} to {degrees(most)} from the "
+            f"best one. {together}"
         )
     return f"it uses only what passes at {level}. {together}"
 

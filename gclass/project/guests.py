@@ -3,9 +3,12 @@
 import threading
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from gclass.errors import LimitError
-from gclass.project.library import Library, MemoryLibrary
+
+if TYPE_CHECKING:
+    from gclass.project.library import Library, MemoryLibrary
 
 EXPIRY_HOURS = 8
 MOST_BYTES_EACH = 500 * 10**6
@@ -20,8 +23,10 @@ class Guests:
         self._libraries: dict[str, MemoryLibrary] = {}
         self._last_seen: dict[str, float] = {}
 
-    def library(self, guest: str) -> Library:
+    def library(self, guest: str) -> "Library":
         """This guest's projects, which are kept for the full time from now on."""
+        from gclass.project.library import MemoryLibrary
+
         self.expire()
         with self._lock:
             self._last_seen[guest] = self._clock()

@@ -17,8 +17,9 @@ from gclass.cli.serve import allowed_hosts
             "import gclass; gclass.read, gclass.FDRClassifier, gclass.theory",
             {"streamlit", "plotly"},
         ),
+        ("import app", {"pandas", "scipy"}),
         (
-            "import app, gclass.ui.shell.results, gclass.figures.features.selection",
+            "import gclass.ui.shell.navigation, gclass.figures.features.selection",
             {"sklearn", "scipy.stats"},
         ),
     ],

@@ -13,17 +13,19 @@ import plotly
 import plotly.graph_objects as go
 import streamlit as st
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 _PLOTLY = f"/plotly-{plotly.__version__}.js"
 _SCRIPT = files(__package__).joinpath("charts.js").read_text("utf-8")
 
 
-def _library(_request: Request) -> FileResponse:
+def _library(_request: Request) -> Response:
     # A stated encoding spares the server from compressing 5 MB for every new browser.
     headers = {"cache-control": "max-age=31536000, immutable", "content-encoding": "identity"}
-    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), headers=headers)
+    # In one piece: each chunk of a streamed file would wait its turn behind the computing threads.
+    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+    return Response(script, headers=headers, media_type="text/javascript")
 
 
 PLOTLY_ROUTE = Route(_PLOTLY, _library)

@@ -101,10 +101,7 @@ def report_button(label: str, write: Callable[[], str], name: str, *, key: str) 
 
 def wrapping_columns(shares: list[int], narrowest: int, *, key: str) -> Sequence[DeltaGenerator]:
     """Columns that move to a new row on a tablet, rather than shrink under this many pixels."""
-    st.html(
-        f"<style>.st-key-{key} .stColumn {{min-width: min(100%, {narrowest}px)}}"
-        f".st-key-{key} [data-testid=stMetricLabel] p {{white-space: normal}}</style>"
-    )
+    st.html(f"<style>.st-key-{key} .stColumn {{min-width: min(100%, {narrowest}px)}}</style>")
     return st.container(key=key).columns(shares, gap="medium")
 
 
