@@ -7,6 +7,7 @@ from gclass.lessons.high_dimension import NAMES, STOPS
 from gclass.lessons.sparse_model import REPEATS
 from gclass.ui.lessons.controls import Lesson
 from gclass.ui.shell.cache import cached
+from gclass.ui.shell.listing import listing
 from gclass.ui.shell.widgets import (
     chart,
     heading,
@@ -14,7 +15,6 @@ from gclass.ui.shell.widgets import (
     opened,
     percent_or_dash,
     show_code,
-    table,
 )
 
 heading("Why does Fisher's rule fail when features outnumber curves?")
@@ -113,12 +113,8 @@ with stage:
             )
     if rules.open:
         with rules:
-            table(
-                experiment.readable(means),
-                "rules",
-                placeholder="–",
-                shares=("Error", "Learning error", "Kept nothing"),
-            )
+            shares = dict.fromkeys(("Error", "Learning error", "Kept nothing"), "{:.1%}")
+            listing(experiment.readable(means), "rules", shares)
     if fold := opened("Formulas"):
         with fold:
             st.markdown(

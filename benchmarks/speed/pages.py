@@ -166,17 +166,17 @@ def visitor(browser, url):
 
 
 def time_analysis(browser, url, file):
-    page = visitor(browser, f"{url}/data")
-    harness.upload(page, file)
+    """Each page has a new visitor, who finds neither another page's results nor its settings."""
     for title in ANALYSIS:
+        page, elapsed = visitor(browser, f"{url}/data"), 0
+        harness.upload(page, file)
         if title != "Data":
             page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
             elapsed, progress = stopwatch(page)
             yield f"{title}: open page", elapsed, progress
-            if elapsed == math.inf:
-                continue
-        yield from time_page(page, title)
-    page.context.close()
+        if elapsed < math.inf:
+            yield from time_page(page, title)
+        page.context.close()
 
 
 def time_lessons(browser, url):

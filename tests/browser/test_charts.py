@@ -16,7 +16,7 @@ def downloaded_paths(page, button):
 
 def test_bands_are_above_the_fold_and_charts_download_as_svg(visit, tmp_path):
     page = visit("/features")
-    expect(page.get_by_test_id("stDataFrame").first).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("table.listing")).to_be_in_viewport(ratio=0.99)
     chart = page.locator(".st-key-evidence_bands .js-plotly-plot")
     chart.hover()
     assert downloaded_paths(page, chart.locator(".modebar-btn").first)

@@ -15,7 +15,7 @@ from gclass.cli import main
 from tests.cohorts import patient_cohort, write_patients
 from tests.ui.charts import charts as specs
 from tests.ui.reproduce import assert_reproduced
-from tests.ui.text import said
+from tests.ui.text import listed_rows, said
 
 pytestmark = pytest.mark.usefixtures("computed_once")
 
@@ -121,7 +121,6 @@ def test_each_views_python_gives_its_headlines_tables_and_scores(open_page, coho
     space.prepare(smooth=5)
     space.project.set_aims(gclass.Aims({"ill": 0.2}), space.source)
     tables = {
-        "bands": "bands",
         "uses": "features" * (rule != "Adaptive"),
         "levels": "by_level",
         "elsewhere": "subgroups",
@@ -134,6 +133,11 @@ def test_each_views_python_gives_its_headlines_tables_and_scores(open_page, coho
         printed, names = assert_reproduced(rerun(app, **query), data)
         for shown in headlines(app):
             assert shown.removesuffix(" ()") in printed, view
+        if view == "bands":
+            assert len(names["bands"]) and listed_rows(app) == [
+                [f"{low:.5g}", f"{high:.5g}", side, measure, f"{size:.1f}", f"{a:.0%}", f"{b:.0%}"]
+                for low, high, side, measure, size, a, b in names["bands"].to_numpy()
+            ]
         if name := tables.get(view):
             shown, given = app.dataframe[0].value, names[name]
             shares = [

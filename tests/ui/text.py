@@ -15,3 +15,9 @@ def flags_on(app):
     return re.findall(
         r"(?<![\w-])--[a-z][\w-]*|\b\w+_column\b|\bgroup_by_id\b|\becho_time\b", said(app)
     )
+
+
+def listed_rows(app):
+    """The cells of a page's plain tables, row by row."""
+    rows = re.findall(r"(?s)<tr>.*?</tr>", " ".join(each.proto.body for each in app.get("html")))
+    return [re.findall(r"<td>(.*?)</td>", row) for row in rows]

@@ -8,6 +8,7 @@ from gclass.figures.features.volcano import volcano_caption, volcano_figure
 from gclass.ui.features.detail import feature_chart
 from gclass.ui.shell import results
 from gclass.ui.shell.cache import cached
+from gclass.ui.shell.listing import listing
 from gclass.ui.shell.state import Workspace
 from gclass.ui.shell.views import empty_state
 from gclass.ui.shell.widgets import chart, opened, plain, table
@@ -29,9 +30,8 @@ def bands_panel(space: Workspace) -> None:
     chart(figure, key="evidence_bands")
     if evidence.bands:
         frame = evidence.table()
-        formats = dict.fromkeys(frame.columns[:2], "%.5g") | {"Effect size": "%.1f"}
-        formats |= dict.fromkeys(bands.SHARES, "%.0f%%")
-        table(frame, "bands", bands.SHARES, column_config=_numbers(formats), row_height=_ROW_PIXELS)
+        formats = dict.fromkeys(frame.columns[:2], "{:.5g}") | {"Effect size": "{:.1f}"}
+        listing(frame, "bands", formats | dict.fromkeys(bands.SHARES, "{:.0%}"))
     st.caption(plain(f"{subject}. {evidence.text()} {evidence_caption(evidence)}"))
     if evidence.bands and (fold := opened("What the columns mean")):
         fold.markdown(bands.ABOUT)

@@ -71,6 +71,11 @@ def table(frame: pd.DataFrame, name: str, shares: Iterable[str] = (), **options:
     formats = dict.fromkeys(scaled, st.column_config.NumberColumn(format="%.1f%%"))
     options["column_config"] = formats | options.get("column_config", {})
     shown = st.dataframe(frame.assign(**scaled), hide_index=True, **options)
+    csv_button(frame, name)
+    return shown
+
+
+def csv_button(frame: pd.DataFrame, name: str) -> None:
     st.download_button(
         "Download CSV",
         lambda: to_csv(frame),
@@ -81,7 +86,6 @@ def table(frame: pd.DataFrame, name: str, shares: Iterable[str] = (), **options:
         icon=":material/download:",
         type="tertiary",
     )
-    return shown
 
 
 def report_button(label: str, write: Callable[[], str], name: str, *, key: str) -> None:

@@ -8,6 +8,7 @@ import pytest
 from gclass.ui.noise.controls import VIEWS
 from tests.cohorts import patient_cohort
 from tests.ui.charts import charts
+from tests.ui.text import listed_rows
 from tests.ui.visitors import arrived
 
 pytestmark = pytest.mark.usefixtures("computed_once")
@@ -44,7 +45,7 @@ def cohort():
 def picture(app):
     main = arrived(app.run()).main
     texts = [each.value for kind in (main.metric, main.markdown, main.caption) for each in kind]
-    return texts, charts(app), [str(table.value) for table in main.dataframe]
+    return texts, charts(app), [str(table.value) for table in main.dataframe], listed_rows(main)
 
 
 def move(app, keys):
