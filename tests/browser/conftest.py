@@ -1,8 +1,10 @@
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
 
 from tests.browser import harness
+from tests.browser.visitors import FLAGS, Visitors
 from tests.conftest import unavailable
 
 
@@ -10,7 +12,7 @@ from tests.conftest import unavailable
 def browser():
     if not harness.CHROMIUM:
         unavailable("chromium is not on PATH (or in GCLASS_CHROMIUM)")
-    with harness.chromium() as running:
+    with harness.chromium(*FLAGS) as running:
         yield running
 
 
@@ -25,20 +27,23 @@ def server(server_log):
         yield url
 
 
+@pytest.fixture(scope="session")
+def visitors(browser, server):
+    return Visitors(browser, server)
+
+
 @pytest.fixture
-def visit(browser, server):
+def visit(visitors, server):
     """Opens a path as a new visitor. No page may request anything from outside."""
-    pages, hosts = [], set()
+    pages, hosts = ExitStack(), set()
 
     def open_page(path="/", **options):
-        page = harness.new_page(browser, **options)
-        pages.append(page)
+        page = pages.enter_context(visitors.page(**options))
         page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
         page.goto(path if "://" in path else server + path)
         harness.settle(page)
         return page
 
-    yield open_page
-    for page in pages:
-        page.context.close()
+    with pages:
+        yield open_page
     assert hosts <= {"127.0.0.1", None}
