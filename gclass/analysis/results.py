@@ -75,9 +75,6 @@ class Analysis:
     aims: Aims = field(default_factory=Aims)
     remember: Remember = field(default_factory=Memory, repr=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "data", audited(self.data))
-
     def with_rule(self, rule: str) -> Self:
         """The same study under another rule, on the same folds."""
         if rule == self.settings.rule:
@@ -86,7 +83,8 @@ class Analysis:
 
     @cached_property
     def study(self) -> Study:
-        prepared = self.remember(Preparation.apply, self.settings.preparation, self.data)
+        as_read = self.remember(audited, self.data)
+        prepared = self.remember(Preparation.apply, self.settings.preparation, as_read)
         return self.remember(Study, prepared, self.settings.wavelet_for(prepared))
 
     @cached_property

@@ -14,7 +14,7 @@ from gclass.analysis.examples import EXAMPLES
 from gclass.analysis.settings import Settings
 from gclass.analysis.training import Study
 from gclass.analysis.validation import validate
-from gclass.audit.study import groups_only_copies
+from gclass.audit.study import audited, groups_only_copies
 from gclass.dataset import X_POSITION, Dataset
 from gclass.errors import GclassError, InputError
 from gclass.evaluate.outcome import Validation
@@ -272,7 +272,8 @@ class Review:
 
     def _training(self, without: int | None) -> tuple[Any, ...]:
         data, preparation = self.cohort().data, self.settings.preparation
-        prepared = self._once(Preparation.apply, preparation, data, label="Preparing")
+        as_read = self._once(audited, data)
+        prepared = self._once(Preparation.apply, preparation, as_read, label="Preparing")
         return data, prepared, self.settings, without
 
     def _once(

@@ -36,7 +36,7 @@ def evidence_figure(
     label = {"yref": "paper", "yanchor": "top", "showarrow": False, "font": {"size": 11}}
     along = sorted(evidence.bands, key=lambda band: band.low)
     middles = np.array([(band.low + band.high) / 2 for band in along])
-    is_crowded = np.diff(middles, prepend=-np.inf) < np.ptp(data.axis) / 25
+    is_crowded = np.diff(middles, prepend=-np.inf) < np.ptp(data.axis) / 16
     return new_figure(
         [*band_traces(data, envelopes, evidence.pair), difference],
         height,

@@ -13,6 +13,7 @@ from gclass.analysis.examples import EXAMPLES
 from gclass.analysis.reproduce import preamble
 from gclass.analysis.settings import MOST_ACCURATE, Settings
 from gclass.analysis.training import Pair, Study, training_set
+from gclass.audit import audited
 from gclass.dataset import Dataset
 from gclass.errors import InputError
 from gclass.evaluate.aims import Aims
@@ -75,8 +76,9 @@ class Workspace:
 
     @property
     def data(self) -> Dataset:
-        """The prepared data."""
-        return cached(Preparation.apply, self.settings.preparation, self.raw, label="Preparing")
+        """The audited and prepared data, as an `Analysis` has them."""
+        as_read = cached(audited, self.raw)
+        return cached(Preparation.apply, self.settings.preparation, as_read, label="Preparing")
 
     @property
     def study(self) -> Study:
@@ -100,7 +102,7 @@ class Workspace:
     def truth(self) -> Truth | None:
         """A simulation's true parameters, while edits and preparation leave them true."""
         loaded, truth = self._example()
-        return truth if truth is not None and self.data == loaded else None
+        return truth if truth is not None and self.data == cached(audited, loaded) else None
 
     def cohort_finder(self) -> Callable[[], Cohort]:
         """Returns the cohort as it then stands, even on a download's thread."""
