@@ -113,8 +113,8 @@ with stage:
             )
     if rules.open:
         with rules:
-            shares = dict.fromkeys(("Error", "Learning error", "Kept nothing"), "{:.1%}")
-            listing(experiment.readable(means), "rules", shares)
+            formats = dict.fromkeys(("Error", "Learning error", "Kept nothing"), "{:.1%}")
+            listing(experiment.readable(means), "rules", formats)
     if fold := opened("Formulas"):
         with fold:
             st.markdown(
