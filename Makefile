@@ -1,15 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A file stays with one worker, which builds its fixtures once.
+PYTEST := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --dist loadfile
 
 .PHONY: run test lint
 
 run: .venv/run.stamp
 	$(BIN)/gclass
 
-# A file stays with one worker, which builds its fixtures once.
+# A test in a browser often waits, so those get more workers than two cores; the others would slow.
 test: .venv/dev.stamp
-	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest \
-		--numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) --numprocesses auto --maxprocesses 4 --ignore tests/browser
+	$(PYTEST) --numprocesses 3 tests/browser
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

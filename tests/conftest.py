@@ -3,7 +3,6 @@ import os
 from functools import cache
 from pathlib import Path
 
-import joblib
 import pytest
 import streamlit as st
 from streamlit.components.v2 import manifest_scanner
@@ -12,19 +11,6 @@ FIXTURES = ("gaussian", "models", "noise", "results", "scans")
 pytest_plugins = [f"tests.fixtures.{name}" for name in FIXTURES]
 
 SHARED = Path(os.environ.get("GCLASS_SHARED", Path(__file__).parents[2] / "shared"))
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, as a test in a browser often waits."""
-    return joblib.cpu_count() + 1
-
-
-def pytest_collection_modifyitems(items):
-    """Long tests first, so that no worker ends alone."""
-    tests = Path(__file__).parent
-    slow = [tests / "browser", tests / "ui"]
-    items.sort(key=lambda item: [folder not in item.path.parents for folder in slow])
 
 
 def pytest_collection_finish():

@@ -83,7 +83,7 @@ def settle(page, timeout=PATIENCE_MS):
     # Twice, because an input takes a moment to start its run.
     for _ in range(2):
         page.wait_for_timeout(250)
-        page.wait_for_function(idle, timeout=timeout)
+        page.wait_for_function(idle, timeout=timeout, polling=50)
     expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
     expect(page.get_by_text(INTERNAL_ERROR)).to_have_count(0, timeout=1000)
 

@@ -32,6 +32,6 @@ class Visitors:
 
     def _holder(self, options):
         """A blank tab on the dashboard's site, which keeps that site's process alive."""
-        holder = new_page(self._browser, **options)
+        holder = new_page(self._browser, reduced_motion="reduce", **options)
         holder.goto(f"{self._server}/_stcore/health")
         return holder
