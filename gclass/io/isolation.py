@@ -22,6 +22,8 @@ def isolated(parse: Callable[..., Result], *args: Any, **options: Any) -> Result
     with _TURN:
         worker = _worker()
         try:
+            # loky notices the crash of a process that it has restarted only once that has answered.
+            worker.submit(int).result(_MOST_SECONDS)
             return worker.submit(parse, *args, **options).result(_MOST_SECONDS)
         except (RuntimeError, TimeoutError):
             worker.shutdown(kill_workers=True)
