@@ -164,9 +164,8 @@ class InputSpec:
         is_harmless: Callable[[float, float], bool] = lambda start, end: False,
     ) -> None:
         """Refuse curves that lack a long stretch of the points in use: `align` would invent it."""
-        used = self.axis
-        for low, high in preparation.cut:
-            used = used[(used < low) | (used > high)]
+        # This axis is cropped already, unless the model needs all of it.
+        used = self.axis[replace(preparation, crop=None).keeps(self.axis)]
         for start, end in (data.axis[at : at + 2] for at in axis_gaps(data.axis)):
             lacking = np.sum((used > start) & (used < end))
             if lacking > max(SHORT_POINTS, SHORT_SHARE * len(used)) and not is_harmless(start, end):

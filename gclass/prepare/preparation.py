@@ -12,7 +12,7 @@ from gclass.prepare import steps
 from gclass.prepare.learning import Learned, Refittable, fold_steps, plain, relearned, run
 from gclass.prepare.resampling import at_points, evenly_spaced_pieces
 from gclass.prepare.table import CURVES, FEATURES, STEPS, Setup, Step, ranges
-from gclass.types import Progress, no_progress
+from gclass.types import Bools, Floats, Progress, no_progress
 
 BASELINES = ("none", "airpls", "polynomial", "rubberband")
 NORMALISATIONS = ("none", "snv", "unit", "area", "band", "emsc", "pqn")
@@ -150,13 +150,17 @@ class Preparation:
             return relearned(Refittable.of(data, self))[0]
         return data
 
+    def keeps(self, axis: Floats) -> Bools:
+        """Which points lie within the crop, and outside every cut."""
+        low, high = self.crop or (-np.inf, np.inf)
+        kept = (axis >= low) & (axis <= high)
+        for low, high in self.cut:
+            kept &= (axis < low) | (axis > high)
+        return kept
+
     def gaps(self, data: Dataset) -> tuple[tuple[float, float], ...]:
         """The ranges that the axis lacks, other than those cut out here."""
-        axis, gaps = data.axis, []
-        if self.crop:
-            axis = axis[(axis >= self.crop[0]) & (axis <= self.crop[1])]
-        for low, high in self.cut:
-            axis = axis[(axis < low) | (axis > high)]
+        axis, gaps = data.axis[self.keeps(data.axis)], []
         for before, start, end, after in (axis[at - 1 : at + 3] for at in axis_gaps(axis)):
             if not any(start < low < end for low, _ in self.cut):
                 gaps.append((float(2 * start - before), float(2 * end - after)))
@@ -237,7 +241,7 @@ class Preparation:
                     f"The curves do not reach {low:.6g}–{high:.6g}, so it cannot be cut out. "
                     f"Choose a range within {data.axis[0]:.6g}–{data.axis[-1]:.6g}."
                 )
-        kept = np.all([(data.axis < low) | (data.axis > high) for low, high in self.cut], axis=0)
+        kept = self.keeps(data.axis)
         if kept.sum() < 2:
             raise SettingError(
                 "What is cut out leaves fewer than two points. "

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
 from gclass.dataset import Dataset
 from gclass.prepare import Preparation
 from gclass.prepare.learning import Learned
@@ -36,12 +34,8 @@ class AsRead:
         )
         if phasing != Preparation():
             data = phasing.apply(data)
-        axis, (low, high) = data.axis, preparation.crop or (-np.inf, np.inf)
-        used = (axis >= low) & (axis <= high)
-        for low, high in preparation.cut:
-            used &= (axis < low) | (axis > high)
         rest = replace(preparation, phase0=0.0, phase1=0.0, magnitude=False)
-        return cls(data.values, axis, data.feature_names, used, rest)
+        return cls(data.values, data.axis, data.feature_names, preparation.keeps(data.axis), rest)
 
     @property
     def values(self) -> Floats:
