@@ -267,7 +267,7 @@ class Review:
         """The one validation and audit that serve every model of the cohort, and the pages."""
         asked = Study(prepared, self.settings.wavelet), self.settings
         held_out = self.validation() if self.validation else self._once(validate, *asked)
-        audit = self._once(audit_study, *asked, label="Auditing")
+        audit = self._once(audit_study, *asked, label="Auditing", remember=self._once)
         return {"validation": held_out, "findings": audit.findings}
 
     def _training(self, without: int | None) -> tuple[Any, ...]:

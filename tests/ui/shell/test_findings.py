@@ -28,3 +28,12 @@ def test_the_data_page_shows_found_samples_and_takes_them_back(open_page):
     app.selectbox(key="data_roles_batch_column").set_value("site").run()
     assert "10 samples" in app.subheader[0].value
     assert app.selectbox(key="data_roles_batch_column").value == "site"
+
+
+def test_the_case_page_leaves_no_batch_out_again(open_page, monkeypatch):
+    day = np.arange(48) // 8
+    values = np.random.default_rng(0).normal(size=(48, 64))
+    app = open_page("summary", gclass.Dataset(values, labels=day < 3, meta={"day": day}))
+    monkeypatch.delattr("gclass.analysis.batches._judge_level")
+    app.switch_page("../../pages/case.py").run()
+    assert not app.error and any(text.value.startswith("### :") for text in app.markdown)
